@@ -1,0 +1,247 @@
+// Package packsearch is the vocabulary of Packsearch: site search as a Go library.
+//
+// Pages go into a bucket, where a [Packer] turns each host's pages into one
+// SQLite file, a pack. An [OverPacker] combines a domain's packs. A [Searcher]
+// answers queries from packs: a server on this machine, a [Router] in front of
+// many servers, or an HTTP client of either. A [Faceter] searches one kind of
+// entity, narrowed by others.
+package packsearch
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// Searcher answers queries about sites. It is safe for concurrent use.
+type Searcher interface {
+	// Search returns one page of results. A fault is an error, never an empty list.
+	Search(ctx context.Context, q Query) (Results, error)
+	// Suggest completes what a visitor has typed so far. Each suggestion has results.
+	Suggest(ctx context.Context, site, prefix string) ([]string, error)
+}
+
+// Faceter searches sets of entities. It is safe for concurrent use.
+type Faceter interface {
+	Facet(ctx context.Context, q FacetQuery) (FacetResults, error)
+}
+
+// Directory describes the sites that a [Searcher] can search.
+type Directory interface {
+	// Sites lists them by name, with their names and sizes alone.
+	Sites(ctx context.Context) ([]Site, error)
+	Site(ctx context.Context, name string) (Site, error)
+}
+
+// Packer stores pages and keeps each host's pack current.
+type Packer interface {
+	// Put stores pages, replacing any with the same URL. They are durable when it returns nil.
+	Put(ctx context.Context, pages ...Page) error
+	// Delete removes pages. A URL that is not stored is no error.
+	Delete(ctx context.Context, urls ...string) error
+	// Pack publishes the host's pack, unless the newest one is current.
+	Pack(ctx context.Context, host string) (PackInfo, error)
+	// Run packs hosts as their pages change, until ctx ends.
+	Run(ctx context.Context) error
+}
+
+// OverPacker keeps the combined pack of each domain and group current.
+type OverPacker interface {
+	// OverPack publishes the site's pack, unless the newest one is current.
+	OverPack(ctx context.Context, site string) (PackInfo, error)
+	// Run overpacks sites as their hosts' packs change, until ctx ends.
+	Run(ctx context.Context) error
+}
+
+// Router places packs on servers and sends each query to a server that holds its pack.
+type Router interface {
+	Searcher
+	Faceter
+	Directory
+	Status(ctx context.Context) (Status, error)
+	// Run follows the bucket and plans, until ctx ends.
+	Run(ctx context.Context) error
+}
+
+// Errors to test for with [errors.Is]. The errors returned wrap them and name the cause.
+var (
+	// ErrInvalid means that the input is wrong or past a limit.
+	ErrInvalid = errors.New("invalid input")
+	// ErrNotFound means that no site or facet set has the name.
+	ErrNotFound = errors.New("not found")
+	// ErrUnavailable means that the name is known but cannot be served now. Try again.
+	ErrUnavailable = errors.New("unavailable")
+)
+
+// Limits on input. Input past one is refused with [ErrInvalid].
+const (
+	MaxQueryBytes   = 4096
+	MaxLimit        = 100
+	MaxOffset       = 10_000
+	MaxFilterValues = 1000
+	MaxPageBytes    = 32 << 20
+)
+
+// Page is one document of a site. Only URL is required, and all text is plain text.
+type Page struct {
+	URL         string `json:"url"`
+	Title       string `json:"title,omitempty"`
+	Description string `json:"description,omitempty"`
+	Content     string `json:"content,omitempty"`
+	// Sections follow Content.
+	Sections []Section `json:"sections,omitempty"`
+	// Language is a BCP 47 tag. A page that names none is read as English.
+	Language string `json:"language,omitempty"`
+	// Type is the file type, such as "pdf". The default is "html".
+	Type    string    `json:"type,omitempty"`
+	Created time.Time `json:"created,omitzero"`
+	Changed time.Time `json:"changed,omitzero"`
+	// Image is the URL of a thumbnail.
+	Image string `json:"image,omitempty"`
+	// Tags and Fields can be searched, filtered and counted.
+	Tags   []string            `json:"tags,omitempty"`
+	Fields map[string][]string `json:"fields,omitempty"`
+}
+
+// Section is a part of a page that a result can link to.
+type Section struct {
+	Heading string `json:"heading,omitempty"`
+	// Anchor is an HTML id, or "page=3" in a PDF.
+	Anchor  string `json:"anchor,omitempty"`
+	Content string `json:"content,omitempty"`
+}
+
+// Filter narrows a search by kind: any of one kind's values, and all of the kinds.
+//
+// The kinds of a page search are:
+//
+//	host              www.example.gov
+//	site              example.gov or example.gov/news: a host and its subdomains
+//	path              www.example.gov/news or /news: a folder
+//	url               one page
+//	language          es, which includes es-MX
+//	type              pdf
+//	tags, fields.NAME a value, in any case
+//	created, changed  2024, 2024-03, 2024-03-09 or FROM..TO, with both ends included and optional
+type Filter map[string][]string
+
+// Query is a search of one site.
+type Query struct {
+	// Site is a host, a domain or a group.
+	Site string
+	// Text is what the visitor typed. No text is a syntax error.
+	Text string
+	// Limit is the number of results wanted, 10 if zero.
+	Limit  int
+	Offset int
+	// Filter keeps pages. Exclude drops every page that has one of its values.
+	Filter, Exclude Filter
+	// Count names the kinds whose values are counted among the matches: host,
+	// path, language, type, tags, fields.NAME, created and changed (by year).
+	// "changed:FROM..TO" counts one range. A kind's own filter does not narrow its counts.
+	Count []string
+	// Collection names one of the collections in the site's settings.
+	Collection string
+	// ByDate puts the most recently changed pages first.
+	ByDate bool
+	// Verbatim turns off spelling correction.
+	Verbatim bool
+	// Explain fills each result's Explanation.
+	Explain bool
+}
+
+// Results is one page of the answer to a [Query].
+type Results struct {
+	// Total is the exact number of matching pages.
+	Total int `json:"total"`
+	// Corrected is the query that was searched in place of a misspelt one.
+	Corrected string `json:"corrected,omitempty"`
+	// DidYouMean is a likelier spelling, which was not searched.
+	DidYouMean string `json:"did_you_mean,omitempty"`
+	// Relaxed is set when no page matched as typed: "phrase" if phrases were
+	// read as words, "words" if pages need only some of the words.
+	Relaxed string `json:"relaxed,omitempty"`
+	// Capped lists the caps that applied: "words" and "prefix".
+	Capped  []string `json:"capped,omitempty"`
+	Results []Result `json:"results"`
+	// Counts answers Query.Count, by kind, with the largest counts first.
+	Counts map[string][]FacetValue `json:"counts,omitempty"`
+}
+
+// Result is a page that matched. Title and Snippet are plain text.
+type Result struct {
+	URL string `json:"url"`
+	// SectionURL links to the section that the snippet is from, and Section is its heading.
+	SectionURL        string              `json:"section_url,omitempty"`
+	Section           string              `json:"section,omitempty"`
+	Title             string              `json:"title"`
+	TitleHighlights   []Range             `json:"title_highlights,omitempty"`
+	Snippet           string              `json:"snippet"`
+	SnippetHighlights []Range             `json:"snippet_highlights,omitempty"`
+	Score             float64             `json:"score"`
+	Language          string              `json:"language,omitempty"`
+	Type              string              `json:"type,omitempty"`
+	Created           time.Time           `json:"created,omitzero"`
+	Changed           time.Time           `json:"changed,omitzero"`
+	Image             string              `json:"image,omitempty"`
+	Tags              []string            `json:"tags,omitempty"`
+	Fields            map[string][]string `json:"fields,omitempty"`
+	// Explanation holds the parts of Score, by name. They add up to it.
+	Explanation map[string]float64 `json:"explanation,omitempty"`
+}
+
+// Range is the bytes text[Start:End] of a UTF-8 string.
+type Range struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// FacetQuery is a search for entities of one kind.
+type FacetQuery struct {
+	// Name is the facet set's name.
+	Name string
+	Kind string
+	// Text is matched against labels and ids. Without it, the largest entities are listed.
+	Text string
+	// Filter holds entity ids by kind. Those of Kind itself do not narrow the answer.
+	Filter Filter
+	// Limit is the number of values wanted, 10 if zero.
+	Limit  int
+	Offset int
+}
+
+// FacetResults is one page of the answer to a [FacetQuery].
+type FacetResults struct {
+	// Total counts values, not rows.
+	Total  int          `json:"total"`
+	Values []FacetValue `json:"values"`
+}
+
+// FacetValue is an entity, or a value of a page's kind, with its exact count.
+type FacetValue struct {
+	// ID is the value to put in a [Filter].
+	ID         string            `json:"id"`
+	Label      string            `json:"label"`
+	Count      int64             `json:"count"`
+	Parent     string            `json:"parent,omitempty"`
+	Attributes map[string]string `json:"attributes,omitempty"`
+}
+
+// PackInfo describes a published pack.
+type PackInfo struct {
+	// Kind is "host", "domain", "group" or "facet".
+	Kind       string `json:"kind"`
+	Name       string `json:"name"`
+	Generation int64  `json:"generation"`
+	// Pages counts pages, or a facet set's rows.
+	Pages int   `json:"pages"`
+	Bytes int64 `json:"bytes"`
+	// Parts is the number of files that the pack is split into.
+	Parts int `json:"parts"`
+}
+
+// Site is what a results page displays of a site.
+type Site struct {
+	Name  string `json:"name"`
+	Pages int    `json:"pages"`
+}

@@ -1,0 +1,4 @@
+package packsearch
+
+// Status is what a [Router] knows of its cluster.
+type Status struct{}

@@ -1,0 +1,33 @@
+// Packsearch is the reference command: flags and wiring for each role of the library.
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Up upCommand `cmd:"" help:"Run every role in one process. With no arguments, serve a sample."`
+
+	Add    addCommand    `cmd:"" help:"Store pages from files, folders, standard input or a web site."`
+	Remove removeCommand `cmd:"" help:"Delete pages by URL."`
+
+	Pack packCommand `cmd:"" help:"Build all that is out of date, then exit."`
+
+	Search searchCommand `cmd:"" help:"Search a site."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	command := kong.Parse(&commands{},
+		kong.Name("packsearch"), kong.Description("Site search from pages in a bucket."),
+		kong.DefaultEnvars("PACKSEARCH"), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))))
+	command.FatalIfErrorf(command.Run())
+}

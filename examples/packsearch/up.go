@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"gocloud.dev/blob"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/packsearch/packsearch/pack"
+	"github.com/packsearch/packsearch/route/api"
+	"github.com/packsearch/packsearch/route/serve"
+)
+
+type upCommand struct {
+	Bucket string `default:"packsearch-data" placeholder:"B" help:"A folder or a gocloud URL."`
+	Addr   string `default:"127.0.0.1:8080" help:"Where to listen."`
+	sourceFlags
+}
+
+func (c *upCommand) Run(ctx context.Context, log *slog.Logger) error {
+	return bucketFlag{c.Bucket}.use(ctx, true, func(bucket *blob.Bucket) error {
+		packer := pack.New(bucket, &pack.Options{Logger: log})
+		if err := c.add(ctx, packer); err != nil {
+			return err
+		}
+		if _, err := packer.PackAll(ctx); err != nil {
+			return err
+		}
+		server := serve.New(bucket, &serve.Options{Logger: log})
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return server.Run(ctx) })
+		group.Go(func() error {
+			return listen(ctx, c.Addr, api.NewHandler(server, &api.Options{Ready: server.Ready, Logger: log}))
+		})
+		return errors.Join(group.Wait(), server.Close())
+	})
+}

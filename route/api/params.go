@@ -1,0 +1,133 @@
+package api
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/packsearch/packsearch"
+)
+
+// params reads a query string, and keeps the first error.
+type params struct {
+	url.Values
+	err error
+}
+
+func (p *params) fail(format string, values ...any) {
+	if p.err == nil {
+		p.err = fmt.Errorf("%w: %s", packsearch.ErrInvalid, fmt.Sprintf(format, values...))
+	}
+}
+
+func readParams(rawQuery string) *params {
+	values, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
+	p := &params{Values: values}
+	if err != nil {
+		p.fail("%v", err)
+	}
+	return p
+}
+
+func (p *params) number(name string) int {
+	value := p.Get(name)
+	if value == "" {
+		return 0
+	}
+	n, err := strconv.Atoi(value)
+	if err != nil {
+		p.fail("%s is %.40q, and must be a whole number", name, value)
+	}
+	return n
+}
+
+func (p *params) flag(name string) bool {
+	value := p.Get(name)
+	if value == "" {
+		return false
+	}
+	on, err := strconv.ParseBool(value)
+	if err != nil {
+		p.fail("%s is %.40q, and must be true or false", name, value)
+	}
+	return on
+}
+
+func (p *params) site() string {
+	if p.Get("site") == "" {
+		p.fail("site is required")
+	}
+	return p.Get("site")
+}
+
+func (p *params) filter(name string) (filter packsearch.Filter) {
+	for _, pair := range p.Values[name] {
+		kind, value, ok := strings.Cut(pair, ":")
+		if !ok {
+			p.fail("%s is %.40q, and must be KIND:VALUE", name, pair)
+		}
+		if filter == nil {
+			filter = packsearch.Filter{}
+		}
+		filter[kind] = append(filter[kind], value)
+	}
+	return filter
+}
+
+func (p *params) query() packsearch.Query {
+	for _, host := range p.Values["host"] {
+		if host != "" {
+			p.Add("filter", "host:"+host)
+		}
+	}
+	sort := p.Get("sort")
+	if sort != "" && sort != "date" && sort != "relevance" {
+		p.fail("sort is %.40q, and must be relevance or date", sort)
+	}
+	return packsearch.Query{
+		Site: p.site(), Text: p.Get("q"), Limit: p.number("limit"), Offset: p.number("offset"),
+		Filter: p.filter("filter"), Exclude: p.filter("exclude"), Count: p.Values["count"], Collection: p.Get("collection"),
+		ByDate: sort == "date", Verbatim: p.flag("verbatim"), Explain: p.flag("explain"),
+	}
+}
+
+func queryValues(q packsearch.Query) url.Values {
+	values := pageValues(q.Text, q.Limit, q.Offset, q.Filter)
+	values["site"], values["exclude"], values["count"] = []string{q.Site}, pairs(q.Exclude), q.Count
+	if q.Collection != "" {
+		values.Set("collection", q.Collection)
+	}
+	if q.ByDate {
+		values.Set("sort", "date")
+	}
+	if q.Verbatim {
+		values.Set("verbatim", "true")
+	}
+	if q.Explain {
+		values.Set("explain", "true")
+	}
+	return values
+}
+
+func pageValues(typed string, limit, offset int, filter packsearch.Filter) url.Values {
+	values := url.Values{"q": {typed}, "filter": pairs(filter)}
+	if limit != 0 {
+		values.Set("limit", strconv.Itoa(limit))
+	}
+	if offset != 0 {
+		values.Set("offset", strconv.Itoa(offset))
+	}
+	return values
+}
+
+func pairs(filter packsearch.Filter) (list []string) {
+	for _, kind := range slices.Sorted(maps.Keys(filter)) {
+		for _, value := range filter[kind] {
+			list = append(list, kind+":"+value)
+		}
+	}
+	return list
+}

@@ -140,8 +140,10 @@ type Query struct {
 	// path, language, type, tags, fields.NAME, created and changed (by year).
 	// "changed:FROM..TO" counts one range. A kind's own filter does not narrow its counts.
 	Count []string
-	// Collection names one of the collections in the site's settings.
+	// Collection is the ID or name of a collection in the site's settings.
 	Collection string
+	// AccessKey, if given, must be the site's, if it has one. A site is public with or without it.
+	AccessKey string
 	// ByDate puts the most recently changed pages first.
 	ByDate bool
 	// Verbatim turns off spelling correction.
@@ -166,6 +168,10 @@ type Results struct {
 	Results []Result `json:"results"`
 	// Counts answers Query.Count, by kind, with the largest counts first.
 	Counts map[string][]FacetValue `json:"counts,omitempty"`
+	// BestBets are pages that the site's settings recommend for the query, at offset 0.
+	BestBets []Link `json:"best_bets,omitempty"`
+	// Redirect is the URL to which the site's settings send visitors who type the query.
+	Redirect string `json:"redirect,omitempty"`
 }
 
 // Result is a page that matched. Title and Snippet are plain text.
@@ -240,8 +246,37 @@ type PackInfo struct {
 	Parts int `json:"parts"`
 }
 
-// Site is what a results page displays of a site.
+// Site is what a results page displays of a site. All but Name and Pages come from its settings.
 type Site struct {
 	Name  string `json:"name"`
 	Pages int    `json:"pages"`
+	Title string `json:"title,omitempty"`
+	// Home is the URL that the title links to.
+	Home     string `json:"home,omitempty"`
+	Language string `json:"language,omitempty"`
+	// Logo is a data: URL, or a path on the page's own origin.
+	Logo string `json:"logo,omitempty"`
+	// Colors holds colours such as "#005ea2", by part: primary, header and footer.
+	Colors      map[string]string `json:"colors,omitempty"`
+	HeaderLinks []Link            `json:"header_links,omitempty"`
+	FooterLinks []Link            `json:"footer_links,omitempty"`
+	// Alert is shown above every search, and NoResults when one finds nothing.
+	Alert     string `json:"alert,omitempty"`
+	NoResults string `json:"no_results,omitempty"`
+	// Filters are the kinds of a [Filter] that visitors are offered, if not the usual ones.
+	Filters     []string     `json:"filters,omitempty"`
+	Collections []Collection `json:"collections,omitempty"`
+}
+
+// Link is a link that a site's owner chose.
+type Link struct {
+	Title       string `json:"title"`
+	URL         string `json:"url"`
+	Description string `json:"description,omitempty"`
+}
+
+// Collection is a named part of a site.
+type Collection struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 
 	"gocloud.dev/blob"
 	"golang.org/x/sync/errgroup"
@@ -11,6 +12,7 @@ import (
 	"github.com/packsearch/packsearch/pack"
 	"github.com/packsearch/packsearch/route/api"
 	"github.com/packsearch/packsearch/route/serve"
+	"github.com/packsearch/packsearch/serp"
 )
 
 type upCommand struct {
@@ -32,8 +34,19 @@ func (c *upCommand) Run(ctx context.Context, log *slog.Logger) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return server.Run(ctx) })
 		group.Go(func() error {
-			return listen(ctx, c.Addr, api.NewHandler(server, &api.Options{Ready: server.Ready, Logger: log}))
+			return listen(ctx, c.Addr, publicHandler(server, server.Ready, log))
 		})
 		return errors.Join(group.Wait(), server.Close())
 	})
+}
+
+// publicHandler is all that visitors can reach. If ready is nil, /readyz is always 200.
+func publicHandler(backend api.Backend, ready func() bool, log *slog.Logger) http.Handler {
+	mux := http.NewServeMux()
+	json := api.NewHandler(backend, &api.Options{Ready: ready, Logger: log})
+	for _, path := range []string{"/api/v1/", "/healthz", "/readyz"} {
+		mux.Handle(path, json)
+	}
+	mux.Handle("/", serp.New(backend, &serp.Options{Logger: log}))
+	return mux
 }

@@ -111,6 +111,15 @@ type Section struct {
 	Content string `json:"content,omitempty"`
 }
 
+// Outcome is what storing did with one page. With no flag and no error, the page was stored already.
+type Outcome struct {
+	// URL is the page's canonical URL.
+	URL            string
+	Added, Changed bool
+	// Err says why the page was refused. It wraps [ErrInvalid].
+	Err error
+}
+
 // Filter narrows a search by kind: any of one kind's values, and all of the kinds.
 //
 // The kinds of a page search are:

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/overpack"
 	"github.com/packsearch/packsearch/pack"
 )
 
@@ -91,5 +92,7 @@ func (w *world) put(pages ...packsearch.Page) {
 
 func (w *world) packAll() {
 	_, err := pack.New(w.bucket, nil).PackAll(w.ctx)
+	require.NoError(w.T, err)
+	_, err = overpack.New(w.bucket, nil).OverPackAll(w.ctx)
 	require.NoError(w.T, err)
 }

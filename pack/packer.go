@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/goccy/go-json"
 	"gocloud.dev/blob"
@@ -23,13 +24,18 @@ import (
 	"github.com/packsearch/packsearch/internal/index"
 	"github.com/packsearch/packsearch/internal/store"
 	"github.com/packsearch/packsearch/internal/text"
+	"github.com/packsearch/packsearch/pack/hint"
 )
 
 // Options configure a [Packer]. The zero value works.
 type Options struct {
 	// Dir is where packs are built, the system's temporary folder by default.
-	Dir    string
-	Logger *slog.Logger
+	Dir string
+	// Hints carries news of changes to and from other loops. Without it, they poll.
+	Hints *hint.Bus
+	// Run builds once a host has been Quiet, or after MaxWait, and reads the markers every Poll.
+	Quiet, MaxWait, Poll time.Duration
+	Logger               *slog.Logger
 }
 
 // A Packer stores pages and packs them. It is safe for concurrent use.
@@ -174,4 +180,56 @@ func (p *Packer) read(ctx context.Context, objects []store.Object, pages chan<- 
 		})
 	}
 	return group.Wait()
+}
+
+// Run packs hosts as their pages change, until ctx ends.
+func (p *Packer) Run(ctx context.Context) error {
+	for tick := time.Tick(cmp.Or(p.options.Poll, 2*time.Second)); ; {
+		if _, err := p.PackAll(ctx); err != nil && ctx.Err() == nil {
+			p.options.Logger.Error("not packed", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-tick:
+		}
+	}
+}
+
+// Store is Put with an outcome for each page, in order. A page that is refused
+// does not stop the others, and the error is the bucket's alone.
+func (p *Packer) Store(ctx context.Context, pages ...packsearch.Page) ([]packsearch.Outcome, error) {
+	outcomes := make([]packsearch.Outcome, len(pages))
+	var changed []packsearch.Page
+	for i, page := range pages {
+		url, host, err := address.URL(page.URL)
+		if outcomes[i].URL, outcomes[i].Err = url, err; err != nil {
+			continue
+		}
+		page.URL = url
+		object, _ := json.Marshal(page)
+		old, err := p.store.Read(ctx, store.PageKey(host, url))
+		if !bytes.Equal(old, object) {
+			outcomes[i].Added, outcomes[i].Changed, changed = err != nil, err == nil, append(changed, page)
+		}
+	}
+	return outcomes, p.Put(ctx, changed...)
+}
+
+// URLs lists the canonical URLs of a host's stored pages, in order.
+func (p *Packer) URLs(ctx context.Context, host string) (urls []string, err error) {
+	if host, err = address.Host(host); err != nil {
+		return nil, err
+	}
+	objects, _, err := p.store.Pages(ctx, host)
+	for _, o := range objects {
+		var page packsearch.Page
+		if object, err := p.store.Read(ctx, o.Key); err != nil {
+			return nil, err
+		} else if json.Unmarshal(object, &page) == nil {
+			urls = append(urls, page.URL)
+		}
+	}
+	slices.Sort(urls)
+	return urls, err
 }

@@ -43,3 +43,6 @@ func (s *Store) Pages(ctx context.Context, host string) (pages []Object, seen bo
 	seen = len(objects) > 0 && strings.HasSuffix(objects[len(objects)-1].Key, "/sentinel")
 	return slices.DeleteFunc(objects, func(o Object) bool { return !strings.HasSuffix(o.Key, ".json") }), seen, err
 }
+
+// CrawlKey is where a crawler keeps its notes on a host.
+func CrawlKey(host string) string { return "crawls/" + Segment(host) }

@@ -1,0 +1,48 @@
+// Bench measures Packsearch beside its peers, and prints the tables of docs/performance.md
+// and docs/relevance.md. Run it from a clone, on Linux, with nothing else running.
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"time"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	bench
+
+	Corpus corpusCommand `cmd:"" help:"Fetch the large corpus and draw its queries, if they are not there."`
+	Search searchCommand `cmd:"" default:"withargs" help:"Build and search the corpus, beside the peers."`
+}
+
+// bench is what all measurements share.
+type bench struct {
+	Dir         string        `default:"${dir}" env:"BENCH_DIR" help:"Keeps the corpus from run to run."`
+	Pages       string        `type:"existingfile" help:"Pages as JSON Lines, in place of the large corpus."`
+	Queries     string        `type:"existingfile" help:"A query on each line, in place of those drawn from the pages."`
+	Duration    time.Duration `default:"10s" help:"How long each engine is timed."`
+	Clients     int           `default:"8" help:"Requests at a time."`
+	OpenSearch  string        `name:"opensearch" placeholder:"URL" help:"An OpenSearch to measure too."`
+	Meilisearch string        `placeholder:"URL" help:"A Meilisearch to measure too."`
+	Binary      string        `type:"existingfile" help:"The packsearch command. By default it is built."`
+
+	// scratch is a folder that is removed at the end.
+	scratch string
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	var all commands
+	command := kong.Parse(&all, kong.Vars{"dir": filepath.Join(os.TempDir(), "packsearch-corpus")},
+		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(&all.bench))
+	var err error
+	all.scratch, err = os.MkdirTemp("", "packsearch-bench-")
+	command.FatalIfErrorf(err)
+	command.FatalIfErrorf(errors.Join(command.Run(), os.RemoveAll(all.scratch)))
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/address"
+	"github.com/packsearch/packsearch/internal/query"
+)
+
+type searchCommand struct {
+	Alone bool `help:"Leave out bleve and FTS5."`
+}
+
+func (c searchCommand) Run(ctx context.Context, b *bench) error {
+	pages, queries, err := b.corpus(ctx)
+	if err != nil {
+		return err
+	}
+	_, host, err := address.URL(pages[0].URL)
+	if err != nil {
+		return err
+	}
+	bucket := filepath.Join(b.scratch, "bucket")
+	added, err := b.run(ctx, "add", "--bucket", bucket, b.Pages)
+	if err != nil {
+		return err
+	}
+	packed, err := b.run(ctx, "pack", "--bucket", bucket)
+	if err != nil {
+		return err
+	}
+	first, size, err := firstAnswer(ctx, bucket, queries[0])
+	if err != nil {
+		return err
+	}
+	server, err := b.start(ctx, "up", "--bucket", bucket)
+	if err != nil {
+		return err
+	}
+	ours, err := b.load(ctx, queries, 3*time.Second, getter(server.URL+"/api/v1/search?site="+host+"&q="))
+	memory := server.memory("RssAnon")
+	if err = errors.Join(err, server.stop()); err != nil {
+		return err
+	}
+	fmt.Printf("%d pages. add: %s in %s. pack: %s. First answer: %s after opening. Server: %s beside the mapped file.\n\n",
+		len(pages), added.Time, megabytes(added.Memory), megabytes(packed.Memory), first, megabytes(memory))
+	fmt.Println("| Engine | Requests/s | Ours is | p50 | p99 | Build | On disk |\n|---|--:|--:|--:|--:|--:|--:|")
+	row := func(name string, r rate, build time.Duration, size int64) {
+		fmt.Printf("| %s | %.0f | %.1fx | %s | %s | %.1f s | %s |\n", name, r.PerSecond, ours.PerSecond/r.PerSecond, r.P50, r.P99, build.Seconds(), megabytes(size))
+	}
+	row("Packsearch", ours, packed.Time, size)
+	return b.eachPeer(ctx, pages, !c.Alone, func(p *peer) error {
+		if p.Bare != nil {
+			r, err := b.load(ctx, queries, p.WarmUp, p.Bare)
+			if err != nil {
+				return err
+			}
+			row(p.Name+", no snippets", r, p.Build, p.Size)
+		}
+		r, err := b.load(ctx, queries, min(p.WarmUp, b.Duration), p.Ask)
+		row(p.Name, r, p.Build, p.Size)
+		return err
+	})
+}
+
+// eachPeer loads the pages into one peer at a time.
+func (b *bench) eachPeer(ctx context.Context, pages []packsearch.Page, embedded bool, measure func(*peer) error) error {
+	for _, candidate := range []struct {
+		wanted bool
+		load   func() (*peer, error)
+	}{
+		{embedded, func() (*peer, error) { return b.bleve(pages) }},
+		{embedded, func() (*peer, error) { return b.fts5(pages) }},
+		{b.OpenSearch != "", func() (*peer, error) { return b.openSearch(ctx, pages) }},
+		{b.Meilisearch != "", func() (*peer, error) { return b.meilisearch(ctx, pages) }},
+	} {
+		if !candidate.wanted {
+			continue
+		}
+		p, err := candidate.load()
+		if err != nil {
+			return err
+		}
+		debug.FreeOSMemory()
+		if err := errors.Join(measure(p), p.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// firstAnswer times opening the bucket's one pack and searching it, and returns its size too.
+func firstAnswer(ctx context.Context, bucket, q string) (_ time.Duration, size int64, err error) {
+	paths, _ := filepath.Glob(filepath.Join(bucket, "packs/host/*/*/*.sqlite"))
+	if len(paths) != 1 {
+		return 0, 0, fmt.Errorf("the pages made %d packs, and must be of one host", len(paths))
+	}
+	info, err := os.Stat(paths[0])
+	if err != nil {
+		return 0, 0, err
+	}
+	start := time.Now()
+	pack, err := query.Open(paths[0], query.NewCache(0))
+	if err != nil {
+		return 0, 0, err
+	}
+	site, err := query.NewSite(ctx, pack)
+	if err == nil {
+		_, err = site.Search(ctx, packsearch.Query{Text: q}, query.Scope{})
+	}
+	return time.Since(start).Round(100 * time.Microsecond), info.Size(), errors.Join(err, pack.Close())
+}

@@ -263,7 +263,7 @@ type Site struct {
 	// Home is the URL that the title links to.
 	Home     string `json:"home,omitempty"`
 	Language string `json:"language,omitempty"`
-	// Logo is a data: URL, or a path on the page's own origin.
+	// Logo is an image as a base64 data: URL.
 	Logo string `json:"logo,omitempty"`
 	// Colors holds colours such as "#005ea2", by part: primary, header and footer.
 	Colors      map[string]string `json:"colors,omitempty"`

@@ -2,93 +2,111 @@
 package settings
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
+	"crypto/subtle"
 	"fmt"
-	"io"
-	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/query"
-	"github.com/packsearch/packsearch/internal/store"
+	"github.com/packsearch/packsearch/internal/text"
 )
 
 // Settings are one site's. Their methods work on nil, a site with none.
 type Settings struct {
-	// Members makes the site a group of these hosts and domains.
-	Members []string `yaml:"members"`
+	// Members makes the site a group of these hosts and domains. They are canonical and sorted.
+	Members []string
+	// Broken is set when the site's file cannot be parsed, and no earlier one is known.
+	// Nothing is then known of the site, not even its members, and it answers no query.
+	Broken bool
 
-	stamp string
+	display     packsearch.Site
+	accessKey   string
+	scope       query.Scope
+	collections map[string]packsearch.Filter // by ID and by name, in lower case
+	bestBets    bestBets
+	redirects   []redirect // sorted by key
+	stamp       string
 }
 
-// Parse checks a settings file.
-func Parse(file []byte) (*Settings, error) {
-	s := &Settings{}
-	decoder := yaml.NewDecoder(bytes.NewReader(file))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(s); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%w: %w", packsearch.ErrInvalid, err)
-	}
-	return s, nil
-}
+// A redirect is one query that leads to a URL.
+type redirect struct{ key, query, url string }
+
+var errBroken = fmt.Errorf("%w: the site's settings cannot be read: store them again", packsearch.ErrUnavailable)
 
 // Search answers a query of the site. Every query passes through here.
 func (s *Settings) Search(ctx context.Context, site *query.Site, q packsearch.Query) (packsearch.Results, error) {
-	return site.Search(ctx, q, query.Scope{})
-}
-
-// Suggest completes a prefix on the site.
-func (s *Settings) Suggest(ctx context.Context, site *query.Site, prefix string) ([]string, error) {
-	return site.Suggest(ctx, prefix, query.Scope{})
-}
-
-// Display returns what the results page shows of the site.
-func (s *Settings) Display(name string, pages int) packsearch.Site {
-	return packsearch.Site{Name: name, Pages: pages}
-}
-
-// All holds the settings of every site that has any, by canonical name.
-type All map[string]*Settings
-
-const prefix, suffix = "sites/", ".yaml"
-
-// Save stores a site's settings file, which the caller has checked.
-func Save(ctx context.Context, bucket *store.Store, site string, file []byte) error {
-	return bucket.Write(ctx, prefix+store.Segment(site)+suffix, bytes.NewReader(file))
-}
-
-// Load reads the settings that changed since previous, which may be nil.
-// A file that does not parse is logged, and leaves its site as it was.
-func Load(ctx context.Context, bucket *store.Store, previous All, log *slog.Logger) (All, error) {
-	objects, err := bucket.List(ctx, prefix)
+	s = cmp.Or(s, &Settings{})
+	scope, err := s.scopeOf(q)
 	if err != nil {
-		return previous, err
+		return packsearch.Results{}, err
 	}
-	all := All{}
-	for _, o := range objects {
-		name := store.Name(strings.TrimSuffix(strings.TrimPrefix(o.Key, prefix), suffix))
-		if old := previous[name]; old != nil {
-			if all[name] = old; old.stamp == o.Stamp() {
-				continue
-			}
-		}
-		file, err := bucket.Read(ctx, o.Key)
-		if err != nil {
-			return previous, err
-		}
-		s, err := Parse(file)
-		if err != nil {
-			log.Error("settings not applied", "site", name, "error", err)
-			continue
-		}
-		if all[name] = s; time.Since(o.ModTime) > 2*time.Second {
-			s.stamp = o.Stamp()
+	answer, err := site.Search(ctx, q, scope)
+	if err != nil || q.Offset > 0 || len(s.redirects)+len(s.bestBets.all) == 0 {
+		return answer, err
+	}
+	key := text.Key(q.Text)
+	if from := s.redirectsFrom(key); len(from) > 0 && from[0].key == key {
+		answer.Redirect = from[0].url
+	}
+	if answer.BestBets = s.bestBets.match(key, time.Now()); answer.BestBets == nil {
+		answer.BestBets = s.bestBets.match(text.Key(answer.Corrected), time.Now())
+	}
+	return answer, nil
+}
+
+func (s *Settings) scopeOf(q packsearch.Query) (query.Scope, error) {
+	scope := s.scope
+	switch {
+	case s.Broken:
+		return scope, errBroken
+	case s.accessKey != "" && q.AccessKey != "" && subtle.ConstantTimeCompare([]byte(s.accessKey), []byte(q.AccessKey)) == 0:
+		return scope, fmt.Errorf("%w: access_key is invalid", packsearch.ErrInvalid)
+	case q.Collection == "":
+		return scope, nil
+	}
+	folders := s.collections[strings.ToLower(q.Collection)]
+	if folders == nil {
+		return scope, fmt.Errorf("%w: the site has no collection %.40q", packsearch.ErrInvalid, q.Collection)
+	}
+	scope.Within = append(slices.Clip(scope.Within), folders)
+	return scope, nil
+}
+
+// redirectsFrom returns the redirects whose keys are not less than key.
+func (s *Settings) redirectsFrom(key string) []redirect {
+	i, _ := slices.BinarySearchFunc(s.redirects, key, func(r redirect, key string) int { return strings.Compare(r.key, key) })
+	return s.redirects[i:]
+}
+
+const maxSuggestedRedirects = 2
+
+// Suggest completes a prefix on the site. Queries that redirect come first.
+func (s *Settings) Suggest(ctx context.Context, site *query.Site, prefix string) ([]string, error) {
+	if s = cmp.Or(s, &Settings{}); s.Broken {
+		return nil, errBroken
+	}
+	suggestions, err := site.Suggest(ctx, prefix, s.scope)
+	if err != nil || len(s.redirects) == 0 {
+		return suggestions, err
+	}
+	key := text.Key(prefix)
+	from := s.redirectsFrom(key)
+	for _, r := range slices.Backward(from[:min(len(from), maxSuggestedRedirects)]) {
+		if key != "" && strings.HasPrefix(r.key, key) {
+			suggestions = slices.DeleteFunc(suggestions, func(other string) bool { return text.Key(other) == r.key })
+			suggestions = slices.Insert(suggestions, 0, r.query)
 		}
 	}
-	return all, nil
+	return suggestions, nil
+}
+
+// Display returns what the results page shows of the site: no key, and nothing that is hidden.
+func (s *Settings) Display(name string, pages int) packsearch.Site {
+	site := cmp.Or(s, &Settings{}).display
+	site.Name, site.Pages = name, pages
+	return site
 }

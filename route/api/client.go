@@ -13,6 +13,7 @@ import (
 	"github.com/goccy/go-json"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 // A Client is a [Backend] on another machine.
@@ -79,7 +80,7 @@ func get[T any](ctx context.Context, c *Client, path string, values url.Values) 
 		return answer, err
 	}
 	var p problem
-	kind := statuses[response.StatusCode]
+	kind := web.Statuses[response.StatusCode]
 	if json.Unmarshal(body, &p) != nil || kind == nil {
 		return answer, fmt.Errorf("%w: the API answered %s", packsearch.ErrUnavailable, response.Status)
 	}

@@ -3,14 +3,14 @@ package api
 
 import (
 	"cmp"
-	"errors"
+	_ "embed"
 	"log/slog"
 	"net/http"
-	"strconv"
 
 	"github.com/goccy/go-json"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 // Backend is what a server, a router and a [Client] have in common.
@@ -43,7 +43,11 @@ type (
 	}
 )
 
-// NewHandler serves /api/v1/, /healthz and /readyz. The options may be nil.
+//go:embed openapi.json
+var openAPI []byte
+
+// NewHandler serves /api/v1/, /healthz and /readyz to any origin, as /api/v1/openapi.json
+// describes them. The options may be nil.
 func NewHandler(backend Backend, options *Options) http.Handler {
 	options = cmp.Or(options, &Options{})
 	log := cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
@@ -64,7 +68,7 @@ func NewHandler(backend Backend, options *Options) http.Handler {
 	mux.Handle("GET /api/v1/facets/{name}/{kind}", endpoint(log, func(r *http.Request, p *params) (packsearch.FacetResults, error) {
 		q := packsearch.FacetQuery{
 			Name: r.PathValue("name"), Kind: r.PathValue("kind"), Text: p.Get("q"),
-			Filter: p.filter("filter"), Limit: p.number("limit"), Offset: p.number("offset"),
+			Filter: p.filter("filter"), Limit: p.limit(), Offset: p.number("offset"),
 		}
 		if p.err != nil {
 			return packsearch.FacetResults{}, p.err
@@ -78,20 +82,39 @@ func NewHandler(backend Backend, options *Options) http.Handler {
 	mux.Handle("GET /api/v1/sites/{name}", endpoint(log, func(r *http.Request, _ *params) (packsearch.Site, error) {
 		return backend.Site(r.Context(), r.PathValue("name"))
 	}))
+	mux.HandleFunc("GET /api/v1/openapi.json", func(w http.ResponseWriter, r *http.Request) {
+		web.Send(w, r, http.StatusOK, "application/json", openAPI)
+	})
 	mux.HandleFunc("GET /healthz", func(http.ResponseWriter, *http.Request) {})
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		if options.Ready != nil && !options.Ready() {
 			WriteError(w, packsearch.ErrUnavailable)
 		}
 	})
-	return mux
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet || r.Method == http.MethodHead {
+			writeProblem(w, http.StatusNotFound, "the API has no such path: see /api/v1/openapi.json")
+			return
+		}
+		w.Header().Set("Allow", "GET, HEAD, OPTIONS")
+		writeProblem(w, http.StatusMethodNotAllowed, "the API is read-only: use GET")
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !web.AllowAnyOrigin(w, r) {
+			mux.ServeHTTP(w, r)
+		}
+	})
 }
 
 func endpoint[T any](log *slog.Logger, answer func(*http.Request, *params) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		value, err := answer(r, readParams(r.URL.RawQuery))
+		var body []byte
+		value, err := answer(r, readParams(r))
 		if err == nil {
-			write(w, http.StatusOK, "application/json", &value)
+			body, err = json.Marshal(&value)
+		}
+		if err == nil {
+			web.Send(w, r, http.StatusOK, "application/json", body)
 			return
 		}
 		if StatusOf(err) == http.StatusInternalServerError && r.Context().Err() == nil {
@@ -101,42 +124,24 @@ func endpoint[T any](log *slog.Logger, answer func(*http.Request, *params) (T, e
 	}
 }
 
-func write[T any](w http.ResponseWriter, status int, contentType string, value *T) {
-	body, err := json.Marshal(value)
-	if err != nil {
-		WriteError(w, err)
-		return
-	}
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // The client has gone.
-}
-
-var statuses = map[int]error{
-	http.StatusBadRequest:         packsearch.ErrInvalid,
-	http.StatusNotFound:           packsearch.ErrNotFound,
-	http.StatusServiceUnavailable: packsearch.ErrUnavailable,
-}
-
 // StatusOf returns the HTTP status for an error.
-func StatusOf(err error) int {
-	for status, kind := range statuses {
-		if errors.Is(err, kind) {
-			return status
-		}
-	}
-	return http.StatusInternalServerError
-}
+func StatusOf(err error) int { return web.StatusOf(err) }
 
 // WriteError answers with an error, as RFC 9457 JSON.
 func WriteError(w http.ResponseWriter, err error) {
-	p := problem{Type: "about:blank", Status: StatusOf(err), Detail: err.Error()}
-	switch p.Title = http.StatusText(p.Status); p.Status {
+	status, detail := StatusOf(err), err.Error()
+	switch status {
 	case http.StatusInternalServerError:
-		p.Detail = "the server's log has the cause"
+		detail = "the server's log has the cause"
 	case http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "1")
 	}
-	write(w, p.Status, "application/problem+json", &p)
+	writeProblem(w, status, detail)
+}
+
+func writeProblem(w http.ResponseWriter, status int, detail string) {
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(problem{"about:blank", http.StatusText(status), status, detail}) // The client has gone.
 }

@@ -3,12 +3,14 @@ package api
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 // params reads a query string, and keeps the first error.
@@ -23,8 +25,8 @@ func (p *params) fail(format string, values ...any) {
 	}
 }
 
-func readParams(rawQuery string) *params {
-	values, err := url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B"))
+func readParams(r *http.Request) *params {
+	values, err := web.Values(r)
 	p := &params{Values: values}
 	if err != nil {
 		p.fail("%v", err)
@@ -40,6 +42,15 @@ func (p *params) number(name string) int {
 	n, err := strconv.Atoi(value)
 	if err != nil {
 		p.fail("%s is %.40q, and must be a whole number", name, value)
+	}
+	return n
+}
+
+// limit refuses a written zero, which in Go stands for the default.
+func (p *params) limit() int {
+	n := p.number("limit")
+	if n == 0 && p.Get("limit") != "" {
+		p.fail("limit is 0, and must be from 1 to %d", packsearch.MaxLimit)
 	}
 	return n
 }
@@ -88,9 +99,9 @@ func (p *params) query() packsearch.Query {
 		p.fail("sort is %.40q, and must be relevance or date", sort)
 	}
 	return packsearch.Query{
-		Site: p.site(), Text: p.Get("q"), Limit: p.number("limit"), Offset: p.number("offset"),
+		Site: p.site(), Text: p.Get("q"), Limit: p.limit(), Offset: p.number("offset"),
 		Filter: p.filter("filter"), Exclude: p.filter("exclude"), Count: p.Values["count"], Collection: p.Get("collection"),
-		ByDate: sort == "date", Verbatim: p.flag("verbatim"), Explain: p.flag("explain"),
+		ByDate: sort == "date", Verbatim: p.flag("verbatim"), Explain: p.flag("explain"), AccessKey: p.Get("access_key"),
 	}
 }
 
@@ -99,6 +110,9 @@ func queryValues(q packsearch.Query) url.Values {
 	values["site"], values["exclude"], values["count"] = []string{q.Site}, pairs(q.Exclude), q.Count
 	if q.Collection != "" {
 		values.Set("collection", q.Collection)
+	}
+	if q.AccessKey != "" {
+		values.Set("access_key", q.AccessKey)
 	}
 	if q.ByDate {
 		values.Set("sort", "date")

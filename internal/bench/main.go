@@ -18,6 +18,9 @@ type commands struct {
 
 	Corpus corpusCommand `cmd:"" help:"Fetch the large corpus and draw its queries, if they are not there."`
 	Search searchCommand `cmd:"" default:"withargs" help:"Build and search the corpus, beside the peers."`
+
+	Relevance   relevanceCommand   `cmd:"" help:"Score the ranking on judged collections."`
+	Forgiveness forgivenessCommand `cmd:"" help:"Count how often titles and misspelt queries find their pages."`
 }
 
 // bench is what all measurements share.

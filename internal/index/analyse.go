@@ -55,7 +55,9 @@ func (a *analyser) analyse(p *Page) {
 		a.label("path", address.Host+"/"+folder)
 	}
 	a.name(Titles, p.Title)
-	a.name(Titles, withoutSiteName(p.Title))
+	if short := WithoutSiteName(p.Title); short != p.Title {
+		a.name(Titles, short)
+	}
 
 	a.field(Title, p.Title, 0)
 	a.field(Description, p.Description, 0)
@@ -66,14 +68,14 @@ func (a *analyser) analyse(p *Page) {
 	a.run.endPage()
 }
 
-// withoutSiteName returns "Renew a passport" for "Renew a passport | Example".
-func withoutSiteName(title string) string {
+// WithoutSiteName returns "Renew a passport" for "Renew a passport | Example".
+func WithoutSiteName(title string) string {
 	for _, separator := range [...]string{" | ", " — ", " – ", " - ", " · "} {
 		if i := strings.LastIndex(title, separator); i > 0 {
 			return title[:i]
 		}
 	}
-	return ""
+	return title
 }
 
 // pathWords leaves out the parts of a path that say nothing of the page.

@@ -122,26 +122,22 @@ func (r *Reader) Stemmed(stem string, languages text.Languages) iter.Seq[string]
 	}
 }
 
-// A Word is a form, seen in passing. Its bytes are valid until the next.
-type Word struct {
-	Folded, Spelling []byte
-	Pages            int
-	Joined           bool
-}
-
-// Words yields, in order, each form of the words that start with a folded prefix.
-func (r *Reader) Words(prefix string) iter.Seq[Word] {
-	return func(yield func(Word) bool) {
+// Words yields, in order, each form of the words that start with a folded prefix,
+// and of the whole compounds too if asked. A prefix that ends in a zero byte is one word.
+func (r *Reader) Words(prefix string, compounds bool) iter.Seq[Name] {
+	return func(yield func(Name) bool) {
 		for key, entry := range r.words.from(max(prefix, firstWord)) {
-			k := splitWordKey(key)
-			if !bytes.HasPrefix(k.word, []byte(prefix)) || !yield(Word{k.word, k.spelling, entry.Pages, k.tag&joinedFlag != 0}) {
+			if !bytes.HasPrefix(key, []byte(prefix)) {
+				return
+			}
+			if k := splitWordKey(key); (compounds || k.tag&joinedFlag == 0) && !yield(Name{entry, k.word, k.spelling}) {
 				return
 			}
 		}
 	}
 }
 
-// A Name is a label's value, a title or a heading. Its bytes are valid until the next.
+// A Name is a word, a label's value, a title or a heading. Its bytes are valid until the next.
 type Name struct {
 	Entry
 	Key, Written []byte

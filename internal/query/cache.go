@@ -53,13 +53,3 @@ func (c *Cache) forget(pack *Pack) {
 		}
 	}
 }
-
-// wordList is a cached list of words.
-type wordList []string
-
-func (words wordList) size() (n int) {
-	for _, word := range words {
-		n += 24 + len(word)
-	}
-	return n
-}

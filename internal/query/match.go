@@ -41,10 +41,9 @@ func (j *job) match(plan *Plan, reply *Reply) {
 			return !found
 		})
 	}
-	reply.Counts = j.counts(plan)
-	if allowed := j.allowed(plan.Conditions, ""); allowed != nil {
-		j.keep(allowed.has)
-	}
+	j.narrow(slices.DeleteFunc(slices.Clone(plan.Conditions), func(c Condition) bool { return c.Chosen }))
+	reply.Exists, reply.Counts = len(j.pages) > 0, j.counts(plan)
+	j.narrow(slices.DeleteFunc(slices.Clone(plan.Conditions), func(c Condition) bool { return !c.Chosen }))
 	if reply.Matches = len(j.pages); reply.Matches == 0 || plan.Keep == 0 {
 		return
 	}
@@ -144,6 +143,12 @@ func (j *job) unite(plan *Plan, clauses []bound) {
 	clear(sums)
 	clear(matched)
 	j.pages, j.scores = pages[:kept], scores[:kept]
+}
+
+func (j *job) narrow(conditions []Condition) {
+	if allowed := j.allowed(conditions, ""); allowed != nil {
+		j.keep(allowed.has)
+	}
 }
 
 func (j *job) keep(wanted func(page uint32) bool) {

@@ -2,7 +2,6 @@ package query
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/packsearch/packsearch/internal/index"
@@ -102,11 +101,28 @@ func (p *Pack) Ask(ctx context.Context, request *Request) (_ *Reply, err error) 
 	for _, word := range request.Estimate {
 		reply.Pages = append(reply.Pages, j.estimate(word))
 	}
+	for _, page := range request.Sample {
+		reply.Samples = append(reply.Samples, j.sample(page))
+	}
+	for _, page := range request.Titles {
+		reply.Samples = append(reply.Samples, clipBytes(j.index.Page(page).Title, maxSnippet))
+	}
 	switch {
 	case request.Expand != "":
-		reply.Words = j.expansions(request.Expand)
+		reply.Entries = j.expansions(request.Expand)
+	case request.Complete != nil:
+		reply.Entries = j.complete(*request.Complete)
+	case request.Near != nil:
+		reply.Entries = j.near(*request.Near)
 	case len(request.Describe) > 0:
 		reply.Results = j.describe(request.Plan, request.Describe)
+	case len(request.Rescore) > 0:
+		feedback := j.bind(request.Plan.Feedback)
+		for _, page := range request.Rescore {
+			reply.Scores = append(reply.Scores, sum(feedback, page))
+		}
+	case len(request.Fit) > 0:
+		reply.Fits = j.fit(request.Plan, request.Fit)
 	case request.Plan != nil:
 		j.match(request.Plan, reply)
 	}
@@ -115,33 +131,3 @@ func (p *Pack) Ask(ctx context.Context, request *Request) (_ *Reply, err error) 
 }
 
 func (j *job) check() { sqlfile.Check(j.ctx.Err()) }
-
-func (j *job) estimate(word string) (pages int) {
-	for form := range j.index.Forms(word) {
-		pages += form.Pages
-	}
-	return pages
-}
-
-// expansions returns the shortest words with a prefix: one more than a query may use, to show that there are more.
-func (j *job) expansions(prefix string) wordList {
-	return cached(cacheKey{pack: j.Pack, kind: "expansions", term: Term{Text: prefix}}, func() (words wordList) {
-		last, longest := "", 1<<8
-		keepShortest := func() {
-			if slices.SortFunc(words, byLength); len(words) > maxExpansions {
-				words = words[:maxExpansions+1]
-				longest = len(words[maxExpansions]) - 1
-			}
-		}
-		for word := range j.index.Words(prefix) {
-			if len(word.Folded) <= longest && string(word.Folded) != last {
-				last = string(word.Folded)
-				if words = append(words, last); len(words) == 4*maxExpansions {
-					keepShortest()
-				}
-			}
-		}
-		keepShortest()
-		return slices.Clone(words)
-	})
-}

@@ -15,6 +15,7 @@ type parsed struct {
 	phrases    []string // what was in quotes
 	without    []Term
 	conditions []Condition
+	positions  uint32 // that the words take
 	// typed counts the words between spaces that are not stop words, by language.
 	typed [text.LanguageCount]int
 }
@@ -28,7 +29,9 @@ type word struct {
 	phrase     int // one more than its index in phrases, or zero
 }
 
-const quotes = "\"“”„‟«»＂「」"
+func isQuote(r rune) bool {
+	return r == '"' || r > unicode.MaxASCII && strings.ContainsRune("“”„‟«»＂「」", r)
+}
 
 func parse(typed string) *parsed {
 	p := &parsed{text: typed}
@@ -66,11 +69,11 @@ func chunkEnd(s string, start int) int {
 // quoted finds the text in quotes that open at s[at], and the end of the closing quote.
 func quoted(s string, at int) (start, end, next int, ok bool) {
 	r, size := utf8.DecodeRuneInString(s[at:])
-	if !strings.ContainsRune(quotes, r) {
+	if !isQuote(r) {
 		return 0, 0, 0, false
 	}
 	start = at + size
-	length := strings.IndexAny(s[start:], quotes)
+	length := strings.IndexFunc(s[start:], isQuote)
 	if length < 0 {
 		return 0, 0, 0, false
 	}
@@ -132,12 +135,10 @@ func operatorKind(name string) string {
 
 // addChunk adds the words of text[start:end], which has no spaces.
 func (p *parsed) addChunk(start, end, phrase int) {
-	chunk, offset := p.text[start:end], 0
-	if n := len(p.words); n > 0 {
-		offset = p.words[n-1].offset + positions(p.words[n-1].Text)
-	}
+	chunk := p.text[start:end]
 	var buffer [8]text.Token
-	tokens, _ := text.Scan(buffer[:0], chunk, uint32(offset))
+	tokens, next := text.Scan(buffer[:0], chunk, p.positions)
+	p.positions = next
 	stop := ^text.Languages(0)
 	add := func(kind TermKind, first, last text.Token) *word {
 		w := word{start: start + int(first.Start), end: start + int(last.End), offset: int(first.Position), phrase: phrase}
@@ -197,13 +198,6 @@ func isElided(s string) bool {
 		return true
 	}
 	return false
-}
-
-// positions counts the positions that a text takes.
-func positions(s string) int {
-	var buffer [8]text.Token
-	_, next := text.Scan(buffer[:0], s, 0)
-	return int(next)
 }
 
 // language guesses the query's language from its stop words: English, unless another has clearly more.

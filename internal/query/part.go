@@ -19,7 +19,7 @@ type Part interface {
 	Ask(ctx context.Context, request *Request) (*Reply, error)
 }
 
-// A Request asks for whatever its fields are set to.
+// A Request asks for one thing, by setting its field.
 type Request struct {
 	// Site is the totals of all the parts, on which scores depend.
 	Site index.Totals
@@ -28,25 +28,55 @@ type Request struct {
 	// Estimate asks how many pages have each folded word itself, which is cheaper.
 	Estimate []string
 	// Expand asks for the shortest words that have a folded prefix.
-	Expand string
-	// Plan asks for the best matches or, with Describe or Sample, for more about some of them.
-	Plan     *Plan
-	Describe []uint32
-	Sample   []uint32
+	Expand   string
+	Complete *Complete
+	Near     *Near
+	// Sample asks for some of the words of pages, and Titles for their titles.
+	Sample, Titles []uint32
+
+	// Plan alone asks for its best matches. With it, Describe asks for the results
+	// of pages, Rescore for their feedback scores, and Fit for how terms fit its clauses.
+	Plan              *Plan
+	Describe, Rescore []uint32
+	Fit               []Term
 }
 
-// A Reply answers a [Request].
+// Complete asks for what starts with a folded prefix: words, or the Names of a kind.
+type Complete struct{ Prefix, Names string }
+
+// Near asks for the words that are a few edits from a folded word or, with Prefix, start so.
+type Near struct {
+	Word            string
+	Edits, MinPages int
+	Prefix          bool
+}
+
+// A Reply answers a [Request]. The one who asked may change it, but for the items of Entries.
 type Reply struct {
 	// Totals are the part's own.
 	Totals  index.Totals
-	Pages   []int // for Count or Estimate
-	Words   []string
+	Pages   []int    // for Count and Estimate
+	Entries []Entry  // for Expand, Complete and Near
+	Samples []string // for Sample and Titles
+	Results []packsearch.Result
+	Scores  []float32
+	Fits    []Fit
+
+	// Exists is set when a page matches the plan, even if a Chosen condition drops it.
+	Exists  bool
 	Matches int
 	Best    []Candidate
 	Counts  map[string][]packsearch.FacetValue
-	Results []packsearch.Result
-	Samples []string
 }
+
+// An Entry is a word, title or heading: folded, as pages mostly write it, and how many do.
+type Entry struct {
+	Key, Text string
+	Pages     int
+}
+
+// A Fit counts the pages that match a term, and those of them that match a plan's clauses too.
+type Fit struct{ Pages, Together int }
 
 // A Term is something that a page can match.
 type Term struct {
@@ -62,10 +92,12 @@ type Term struct {
 type TermKind uint8
 
 const (
-	wordTerm   TermKind = iota // in any form; a compound as its parts in a row, or as one word
-	phraseTerm                 // these very words in a row
-	prefixTerm                 // any word of Also
-	titleTerm                  // the whole title
+	wordTerm    TermKind = iota // in any form; a compound as its parts in a row, or as one word
+	phraseTerm                  // these very words in a row
+	prefixTerm                  // any word of Also
+	titleTerm                   // the whole title
+	headingTerm                 // a whole heading
+	foldedTerm                  // one folded word, where no score is needed
 )
 
 // A Plan is a query, decided.
@@ -80,7 +112,9 @@ type Plan struct {
 	Without          []Term
 	Conditions       []Condition
 	Count            []string
-	ByDate           bool
+	Question, ByDate bool
+	// Words is the length of the query, to compare with titles.
+	Words int
 	// Keep is the number of candidates wanted, of which the first Rerank get a bonus.
 	Keep, Rerank int
 	// URLs asks for each candidate's URL, to break ties between parts.

@@ -30,7 +30,7 @@ func (s *search) plan(p *parsed, level strictness) *Plan {
 	question, language := p.isQuestion(), p.language()
 	plan := &Plan{
 		Conditions: slices.Concat(s.conditions, p.conditions), Count: s.query.Count, ByDate: s.query.ByDate,
-		URLs: len(s.parts) > 1, Explain: s.query.Explain, Rerank: rerankedPages,
+		URLs: len(s.parts) > 1, Explain: s.query.Explain, Rerank: rerankedPages, Question: question, Words: int(p.positions),
 	}
 	if question {
 		plan.Rerank = rerankedForQuestions
@@ -212,21 +212,14 @@ func (s *search) expand(term Term) Term {
 	if term.Kind != prefixTerm {
 		return term
 	}
-	var words []string
-	for _, reply := range s.ask(&Request{Expand: term.Text}) {
-		words = append(words, reply.Words...)
-	}
-	slices.SortFunc(words, byLength)
-	limit := max(maxExpansions/strings.Count(s.query.Text, "*"), 1)
-	if words = slices.Compact(words); len(words) > limit {
+	words := mergeEntries(s.ask(&Request{Expand: term.Text}), byShortness)
+	if limit := max(maxExpansions/max(strings.Count(s.query.Text, "*"), 1), 1); len(words) > limit {
 		words = words[:limit]
 		s.noteCap("prefix")
 	}
-	term.Also = strings.Join(words, "\n")
+	term.Also = keysOf(words)
 	return term
 }
-
-func byLength(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 
 func (s *search) noteCap(name string) {
 	if !slices.Contains(s.answer.Capped, name) {

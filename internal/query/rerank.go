@@ -9,15 +9,16 @@ import (
 // Names in an explanation, beside those of the terms.
 const (
 	proximityPart = "proximity"
+	coveragePart  = "title coverage"
 	feedbackPart  = "feedback"
 )
 
 // rerank sets the bonus of the best candidates.
 func (j *job) rerank(plan *Plan, clauses []bound, best []Candidate) {
-	clauses, feedback := major(clauses), j.bind(plan.Feedback)
+	clauses = major(clauses)
 	for i := range best {
 		j.check()
-		best[i].Bonus = j.proximity(clauses, best[i].Page) + sum(feedback, best[i].Page)
+		best[i].Bonus = j.closely(plan, clauses, best[i].Page).sum()
 	}
 }
 
@@ -32,24 +33,34 @@ func sum(clauses []bound, page uint32) (score float32) {
 	return score
 }
 
-// proximity rewards a page for having each two neighbours of the query near each other.
-func (j *job) proximity(clauses []bound, page uint32) (bonus float32) {
-	decoded := -1 // the clause whose hits are in j.hits[1]
-	for i := 1; i < len(clauses); i++ {
-		a, b := clauses[i-1], clauses[i]
-		atA, hasA := a.find(page)
-		atB, hasB := b.find(page)
-		if !hasA || !hasB {
-			continue
+// A bonus is what positions say of a page.
+type bonus struct{ proximity, coverage float32 }
+
+func (b bonus) sum() float32 { return b.proximity + b.coverage }
+
+// closely rewards a page for having each two neighbours of the query near each
+// other, and for a title that is mostly the query.
+func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
+	var all, inTitle float32
+	previous, hits := j.hits[0][:0], j.hits[1]
+	for i, c := range clauses {
+		hits = j.hitsOf(hits, c.list, page, 0)
+		if all += c.Weight; len(hits) > 0 && hits[0].place.Field() == index.Title {
+			inTitle += c.Weight
 		}
-		if j.hits[0], j.hits[1] = j.hits[1], j.hits[0]; decoded != i-1 {
-			j.hits[0] = j.hitsAt(j.hits[0], a.list, atA, 0)
+		if len(hits) > 0 && len(previous) > 0 {
+			near := nearness(previous, hits, c.Offset-clauses[i-1].Offset)
+			b.proximity += proximityWeight * min(clauses[i-1].Weight, c.Weight) * near / (near + 1)
 		}
-		j.hits[1], decoded = j.hitsAt(j.hits[1], b.list, atB, 0), i
-		near := nearness(j.hits[0], j.hits[1], b.Offset-a.Offset)
-		bonus += proximityWeight * min(a.Weight, b.Weight) * near / (near + 1)
+		previous, hits = hits, previous
 	}
-	return bonus
+	j.hits[0], j.hits[1] = previous, hits
+	if inTitle > 0 {
+		typed, title := float32(plan.Words), float32(j.rows[page].Words[index.Title])
+		share := inTitle / all * min(typed, title) / max(typed, title)
+		b.coverage = coverageWeight * inTitle * share * share
+	}
+	return b
 }
 
 // nearness counts the times that b follows a as it does in the query, and a part of each near miss.
@@ -95,7 +106,9 @@ func (j *job) explain(plan *Plan, clauses []bound, page uint32) map[string]float
 			add(names[c.Kind]+c.Text, c.Weight*boostOf(c.scores[i]))
 		}
 	}
-	add(proximityPart, j.proximity(major(clauses), page))
+	bonus := j.closely(plan, major(clauses), page)
+	add(proximityPart, bonus.proximity)
+	add(coveragePart, bonus.coverage)
 	add(feedbackPart, sum(j.bind(plan.Feedback), page))
 	return parts
 }

@@ -90,18 +90,19 @@ type found struct {
 	plan    *Plan
 	replies []*Reply
 	total   int
+	exists  bool
 }
 
 func (s *search) match(plan *Plan) found {
 	f := found{plan: plan, replies: s.ask(&Request{Plan: plan})}
 	for _, reply := range f.replies {
-		f.total += reply.Matches
+		f.total, f.exists = f.total+reply.Matches, f.exists || reply.Exists
 	}
 	return f
 }
 
 // best merges the parts' candidates, and reranks a number of them that does not depend on the paging.
-func (f found) best() []Candidate {
+func (s *search) best(f found) []Candidate {
 	var best []Candidate
 	for part, reply := range f.replies {
 		for i := range reply.Best {
@@ -117,7 +118,10 @@ func (f found) best() []Candidate {
 	for i := range head {
 		head[i].Score += head[i].Bonus
 	}
-	slices.SortFunc(head, order)
+	if slices.SortFunc(head, order); f.plan.Question {
+		s.addFeedback(f.plan, head)
+		slices.SortFunc(head, order)
+	}
 	return best
 }
 
@@ -136,7 +140,7 @@ func compare(a, b *Candidate, byDate bool) int {
 // report fills the answer with the page of results that was asked for.
 func (s *search) report(f found) {
 	s.answer.Total, s.answer.Counts = f.total, sumCounts(s.query.Count, f.replies)
-	best := f.best()
+	best := s.best(f)
 	best = best[min(len(best), s.query.Offset):min(len(best), s.query.Offset+s.query.Limit)]
 	replies := s.askAbout(best, func(pages []uint32) *Request { return &Request{Plan: f.plan, Describe: pages} })
 	s.answer.Results = make([]packsearch.Result, len(best))
@@ -144,8 +148,9 @@ func (s *search) report(f found) {
 		reply, result := replies[c.part], &s.answer.Results[i]
 		*result, reply.Results = reply.Results[0], reply.Results[1:]
 		if result.Score = float64(c.Score); s.query.Offset+i >= f.plan.Rerank {
-			delete(result.Explanation, proximityPart)
-			delete(result.Explanation, feedbackPart)
+			for _, part := range [...]string{proximityPart, coveragePart, feedbackPart} {
+				delete(result.Explanation, part)
+			}
 		}
 	}
 }

@@ -12,8 +12,11 @@ import (
 
 // list returns the pages that match a term.
 func (j *job) list(term Term) *list {
-	if term.Kind == titleTerm { // Nearly every query is not a title, which is not worth remembering.
-		return j.titled(term.Text)
+	switch term.Kind {
+	case titleTerm: // Nearly every query is not a title, which is not worth remembering.
+		return j.named(index.Titles, term.Text)
+	case headingTerm:
+		return j.named(index.Headings, term.Text)
 	}
 	return cached(cacheKey{pack: j.Pack, view: j.view, term: term}, func() *list {
 		var sources []source
@@ -34,9 +37,9 @@ func (j *job) list(term Term) *list {
 	})
 }
 
-func (j *job) titled(key string) *list {
+func (j *job) named(names, key string) *list {
 	l := &list{}
-	for name := range j.index.Named(index.Titles, key) {
+	for name := range j.index.Named(names, key) {
 		l.pages = j.index.AppendPages(l.pages, name.Entry)
 	}
 	slices.Sort(l.pages)

@@ -27,6 +27,14 @@ const (
 	rerankedPages        = 30
 	rerankedForQuestions = 100
 	proximityWeight      = 0.4
+	coverageWeight       = 0.5
+
+	// Feedback takes some terms from the opening words of some pages.
+	feedbackPages    = 10
+	feedbackWords    = 200
+	feedbackTerms    = 20
+	feedbackRankBias = 2
+	feedbackWeight   = 1
 )
 
 // A tier says how near a page's word is to the one typed.

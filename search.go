@@ -215,6 +215,7 @@ type Range struct {
 type FacetQuery struct {
 	// Name is the facet set's name.
 	Name string
+	// Kind is the kind to search. Without one, the values are the set's kinds, each counting its entities.
 	Kind string
 	// Text is matched against labels and ids. Without it, the largest entities are listed.
 	Text string
@@ -240,6 +241,8 @@ type FacetValue struct {
 	Count      int64             `json:"count"`
 	Parent     string            `json:"parent,omitempty"`
 	Attributes map[string]string `json:"attributes,omitempty"`
+	// Within holds the labels of the entity's parent, its parent, and so on.
+	Within []string `json:"within,omitempty"`
 }
 
 // PackInfo describes a published pack.

@@ -19,6 +19,8 @@ type commands struct {
 
 	Pack packCommand `cmd:"" help:"Build all that is out of date, then exit."`
 
+	Facet facetCommand `cmd:"" help:"Build a facet set from a table, and publish it."`
+
 	Search searchCommand `cmd:"" help:"Search a site."`
 }
 

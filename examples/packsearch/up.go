@@ -9,6 +9,7 @@ import (
 	"gocloud.dev/blob"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/packsearch/packsearch/facet/mlab"
 	"github.com/packsearch/packsearch/pack"
 	"github.com/packsearch/packsearch/route/api"
 	"github.com/packsearch/packsearch/route/serve"
@@ -47,6 +48,7 @@ func publicHandler(backend api.Backend, ready func() bool, log *slog.Logger) htt
 	for _, path := range []string{"/api/v1/", "/healthz", "/readyz"} {
 		mux.Handle(path, json)
 	}
+	mlab.Mount(mux, backend, &mlab.Options{Logger: log})
 	mux.Handle("/", serp.New(backend, &serp.Options{Logger: log}))
 	return mux
 }

@@ -90,7 +90,7 @@ func missing(name string, columns []string) error {
 func matching(columns []string, name string) (found []int) {
 	exact, key := slices.Contains(columns, name), Key(name)
 	for i, column := range columns {
-		if column == name || !exact && key != "" && Key(column) == key {
+		if column == name && name != "" || !exact && key != "" && Key(column) == key {
 			found = append(found, i)
 		}
 	}

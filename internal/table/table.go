@@ -156,3 +156,10 @@ func trim(cells []string) []string {
 	}
 	return cells[:width]
 }
+
+func atLine(line int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("line %d: %w", line, err)
+}

@@ -65,7 +65,7 @@ func NewHandler(backend Backend, options *Options) http.Handler {
 		}
 		return answer, p.err
 	}))
-	mux.Handle("GET /api/v1/facets/{name}/{kind}", endpoint(log, func(r *http.Request, p *params) (packsearch.FacetResults, error) {
+	mux.Handle("GET /api/v1/facets/{name}/{kind...}", endpoint(log, func(r *http.Request, p *params) (packsearch.FacetResults, error) {
 		q := packsearch.FacetQuery{
 			Name: r.PathValue("name"), Kind: r.PathValue("kind"), Text: p.Get("q"),
 			Filter: p.filter("filter"), Limit: p.limit(), Offset: p.number("offset"),

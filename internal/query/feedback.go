@@ -62,7 +62,7 @@ func (j *job) sample(page uint32) string {
 			if token.Position >= feedbackWords || token.End-token.Start < 3 || token.Flags&(text.Joined|text.Unspaced) != 0 {
 				continue
 			}
-			if word := text.Lower(token.Text(s)); !text.StopIn(word).Has(j.languages[page]) && isSpelt(word) {
+			if word := text.Lower(token.Text(s)); !text.StopIn(word).Has(j.languages[page]) && !text.IsVague(word) && isSpelt(word) {
 				words = append(append(words, word...), ' ')
 			}
 		}

@@ -41,11 +41,10 @@ func (s *search) plan(p *parsed, level strictness) *Plan {
 	plan.Keep = max(plan.Rerank, s.query.Offset+s.query.Limit)
 
 	words, capped := s.rarest(s.withSynonyms(p.words))
+	var quoted []string
 	if question || capped || level > asTyped {
 		words, _ = s.rarest(splitCompounds(words, level == someWords))
-		for _, phrase := range p.phrases[:min(len(p.phrases), maxWords)] {
-			plan.Boosts = append(plan.Boosts, Clause{Term: Term{Kind: phraseTerm, Text: phrase}, Weight: phraseBoost})
-		}
+		quoted = p.phrases[:min(len(p.phrases), maxWords)]
 	} else {
 		words = joinPhrases(words, p.phrases)
 	}
@@ -57,8 +56,11 @@ func (s *search) plan(p *parsed, level strictness) *Plan {
 	}
 	loose := question || level == someWords
 	plan.Clauses = s.clauses(words, language, question, loose)
-	plan.Boosts = append(plan.Boosts, Clause{Term: Term{Kind: titleTerm, Text: text.Key(p.text)}, Weight: titleBoost})
 	s.weigh(plan, question)
+	plan.boost(Term{Kind: titleTerm, Text: text.Key(p.text)}, titleBoost, words)
+	for i, phrase := range quoted {
+		plan.boost(Term{Kind: phraseTerm, Text: phrase}, phraseBoost, slices.DeleteFunc(slices.Clone(words), func(w word) bool { return w.phrase != i+1 }))
+	}
 
 	for l := range text.Language(text.LanguageCount) {
 		counting := plan.counting(l)
@@ -103,28 +105,32 @@ func (s *search) clauses(words []word, language text.Language, question, loose b
 	return clauses
 }
 
-// weigh gives each clause its weight by rarity, and scales the boosts to them.
+// weigh gives each clause its weight by rarity.
 func (s *search) weigh(plan *Plan, question bool) {
 	terms := make([]Term, len(plan.Clauses))
 	for i, c := range plan.Clauses {
 		terms[i] = c.Term
 	}
-	var total float32
 	for i, pages := range s.count(&Request{Count: terms}) {
 		c := &plan.Clauses[i]
 		if c.Pages = pages; !question {
 			c.Weight = 1
 		}
-		if c.Weight *= rarity(pages, s.totals.Pages); c.Minor {
+		if c.Weight *= rarity(pages, s.totals.Pages); c.Minor || question && text.IsVague(c.Text) {
 			c.Weight *= stopWordWeight
 		}
-		if pages > 0 {
-			total += c.Weight
+	}
+}
+
+// boost rewards a term by a multiple of what some of the query's words weigh.
+func (plan *Plan) boost(term Term, times float32, words []word) {
+	boost := Clause{Term: term}
+	for _, c := range plan.Clauses {
+		if c.Pages > 0 && slices.ContainsFunc(words, func(w word) bool { return w.Text == c.Text }) {
+			boost.Weight += times * c.Weight
 		}
 	}
-	for i := range plan.Boosts {
-		plan.Boosts[i].Weight *= total
-	}
+	plan.Boosts = append(plan.Boosts, boost)
 }
 
 // rarity is BM25's inverse document frequency.
@@ -162,7 +168,7 @@ func splitCompounds(words []word, identifiers bool) []word {
 		parts, _ := nextCompound(tokens)
 		for _, part := range parts {
 			term := Term{Text: part.Text(w.Text), Also: strings.TrimSuffix(text.Fold(w.Text)+"\n"+w.Also, "\n")}
-			split = append(split, word{Term: term, offset: w.offset + int(part.Position), stop: text.StopIn(text.Lower(term.Text))})
+			split = append(split, word{Term: term, offset: w.offset + int(part.Position), stop: text.StopIn(text.Lower(term.Text)), phrase: w.phrase})
 		}
 	}
 	return split

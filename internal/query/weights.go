@@ -19,7 +19,7 @@ var fieldWeights = [index.FieldCount]float32{
 }
 
 const (
-	stopWordWeight = 0.5
+	stopWordWeight = 0.25
 	// A boost is a multiple of the most that the words can score.
 	titleBoost  = 1.5
 	phraseBoost = 1

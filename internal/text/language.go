@@ -179,3 +179,18 @@ var stopWords = sync.OnceValue(func() map[string]Languages {
 	}
 	return all
 })
+
+// IsVague reports whether an English word says little of what a question is about,
+// though in a short query it may be the point: "will", "may", "use".
+func IsVague(word string) bool { return vagueWords()[word] }
+
+var vagueWords = sync.OnceValue(func() analysis.TokenMap {
+	words := analysis.NewTokenMap()
+	words.LoadLine(`will may might must need needs get gets got make makes made use uses used using give gives given
+		find found know known want like take see seen come go done said say
+		many much several various certain another others anyone anything someone something every either neither one ones two
+		however therefore thus hence although though whether since yet still even just already often usually rather quite well
+		within without among upon via per along toward towards across around
+		possible available particular especially specific general way ways kind kinds etc please`)
+	return words
+})

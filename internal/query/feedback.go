@@ -20,8 +20,11 @@ func (s *search) addFeedback(plan *Plan, head []Candidate) {
 	for rank, c := range best {
 		reply := replies[c.part]
 		words := strings.Fields(reply.Samples[0])
+		// A page far ahead of the others speaks for itself, and a short one says less.
+		lead := c.Score / best[0].Score
+		share := lead * lead * lead * lead / float32((rank+2)*(len(words)+feedbackWords/4))
 		for _, word := range words {
-			shares[word] += 1 / float32((len(words)+feedbackWords/4)*(rank+feedbackRankBias))
+			shares[word] += share
 		}
 		reply.Samples = reply.Samples[1:]
 	}

@@ -84,7 +84,7 @@ type Term struct {
 	Text string
 	// Also has a line for each other text that counts as a match: a synonym, or a prefix's expansion.
 	Also string
-	// Loose values every form of a word alike, as suits a question.
+	// Loose values the forms of a word more alike, as suits a question.
 	Loose bool
 }
 

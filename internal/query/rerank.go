@@ -58,7 +58,9 @@ func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
 	if inTitle > 0 {
 		typed, title := float32(plan.Words), float32(j.rows[page].Words[index.Title])
 		share := inTitle / all * min(typed, title) / max(typed, title)
-		b.coverage = coverageWeight * inTitle * share * share
+		if share > 0.75 || !plan.Question { // A title with some of a question's words has been counted enough.
+			b.coverage = coverageWeight * inTitle * share * share
+		}
 	}
 	return b
 }

@@ -26,15 +26,14 @@ const (
 
 	rerankedPages        = 30
 	rerankedForQuestions = 100
-	proximityWeight      = 0.4
+	proximityWeight      = 0.3
 	coverageWeight       = 0.5
 
 	// Feedback takes some terms from the opening words of some pages.
-	feedbackPages    = 10
-	feedbackWords    = 200
-	feedbackTerms    = 20
-	feedbackRankBias = 2
-	feedbackWeight   = 1
+	feedbackPages  = 5
+	feedbackWords  = 200
+	feedbackTerms  = 20
+	feedbackWeight = 2
 )
 
 // A tier says how near a page's word is to the one typed.
@@ -48,7 +47,7 @@ const (
 )
 
 // tierWeights value what each tier adds to those before it, in a short query and in a question.
-var tierWeights = map[bool][tierCount]float32{false: {1, 0.85, 0.35}, true: {1, 1, 1}}
+var tierWeights = map[bool][tierCount]float32{false: {1, 0.85, 0.35}, true: {1, 1, 0.6}}
 
 func tierOf(typed, word string, language text.Language) tier {
 	shared := 0

@@ -3,6 +3,9 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/url"
+	"strings"
 	"time"
 
 	"github.com/packsearch/packsearch"
@@ -27,6 +30,17 @@ type Report struct {
 	Plan     int64     `json:"plan"`
 	Holds    []File    `json:"holds"`
 	Failures []Failure `json:"failures,omitempty"`
+}
+
+// CheckServer refuses an ID that cannot be a key, or a URL that routers cannot call.
+func CheckServer(id, address string) error {
+	if len(id) > 64 || strings.Trim(id, ".") == "" || strings.HasSuffix(id, ".tmp") || strings.HasSuffix(id, ".attrs") {
+		return fmt.Errorf("%w: a server's ID is a name of up to 64 bytes, and %.70q cannot be one", packsearch.ErrInvalid, id)
+	}
+	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return fmt.Errorf("%w: the server's URL is %q, and must be like http://10.0.0.5:8081", packsearch.ErrInvalid, address)
+	}
+	return nil
 }
 
 // A File is one part of one generation of a pack.

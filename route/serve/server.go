@@ -1,233 +1,174 @@
 // Package serve holds packs on this machine and answers queries from them.
+//
+// A [Server] with no ID stands alone: it holds all that fits its space, and only reads the bucket.
+// With an ID it joins a cluster: it reports to the bucket, and holds what the routers' plan gives it.
 package serve
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
-	"os"
-	"path/filepath"
-	"slices"
+	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gocloud.dev/blob"
 
 	"github.com/packsearch/packsearch"
-	"github.com/packsearch/packsearch/internal/address"
+	"github.com/packsearch/packsearch/internal/cluster"
 	"github.com/packsearch/packsearch/internal/query"
-	"github.com/packsearch/packsearch/internal/settings"
 	"github.com/packsearch/packsearch/internal/store"
+	"github.com/packsearch/packsearch/pack/hint"
 )
 
 // Options configure a [Server]. The zero value works.
 type Options struct {
-	// Dir is where packs are kept, the system's temporary folder by default.
+	// Dir is where the server makes a folder for its packs, the system's temporary folder by default.
 	Dir string
+	// Space bounds the bytes of its packs, downloads included. The default is what the disk has free.
+	Space int64
+	// Sites, if set, are the only sites that a server with no ID holds.
+	Sites []string
+	// ID makes the server a member of a cluster, in which no other has that ID.
+	// URL is then where routers reach its [Server.Handler].
+	ID, URL string
 	// Poll is how often Run reads the bucket, 2 seconds by default.
-	Poll time.Duration
+	Poll  time.Duration
+	Hints *hint.Bus
 	// CacheBytes bounds the decoded postings of all packs, 64 MiB by default.
 	CacheBytes int64
 	Logger     *slog.Logger
 }
 
-// A Server is a [packsearch.Searcher] over the packs in a bucket.
+// A Server is a [packsearch.Searcher] and a [packsearch.Faceter] over the packs in a bucket.
+// It is safe for concurrent use.
 type Server struct {
 	store   *store.Store
 	options Options
 	cache   *query.Cache
+	loop    cluster.Loop
+
+	ready, draining atomic.Bool
+	// stale is set by news of a change, and unsettled while there is work to try again.
+	stale, unsettled atomic.Bool
+	// vouched is when a router last found no news in the bucket.
+	vouched  atomic.Pointer[time.Time]
+	requests atomic.Int64
+	reporter
+
+	mu    sync.RWMutex
+	table *table
+
 	syncing sync.Mutex
-
-	mu       sync.RWMutex
-	catalog  store.Catalog
-	settings settings.All
-	held     map[store.ID]*held
+	shelf
 }
 
-type held struct {
-	*store.Pack
-	site  *query.Site
-	packs []*query.Pack
-	dir   string
-	users sync.WaitGroup
-}
-
-// New returns a server that holds nothing until Sync or Run. The options may be nil.
+// New returns a server that holds nothing until Sync or Run. It does not close the bucket. The options may be nil.
 func New(bucket *blob.Bucket, options *Options) *Server {
-	s := &Server{store: store.New(bucket), options: *cmp.Or(options, &Options{}), held: map[store.ID]*held{}}
-	s.options.Logger = cmp.Or(s.options.Logger, slog.New(slog.DiscardHandler))
-	s.cache = query.NewCache(s.options.CacheBytes)
+	o := *cmp.Or(options, &Options{})
+	o.Space, o.Poll = cmp.Or(o.Space, math.MaxInt64), cmp.Or(o.Poll, 2*time.Second)
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	s := &Server{store: store.New(bucket), options: o, cache: query.NewCache(o.CacheBytes), loop: cluster.NewLoop(), table: &table{}}
+	s.files, s.failures = map[cluster.File]*file{}, map[cluster.File]*failure{}
+	s.report.Store(&cluster.Report{ID: o.ID, URL: o.URL, Token: rand.Text()})
+	s.vouched.Store(&time.Time{})
 	return s
 }
 
-// Run calls Sync until ctx ends.
-func (s *Server) Run(ctx context.Context) error {
-	for tick := time.Tick(cmp.Or(s.options.Poll, 2*time.Second)); ; {
-		if err := s.Sync(ctx); err != nil && ctx.Err() == nil {
-			s.options.Logger.Error("still serving what was held", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-tick:
-		}
-	}
-}
-
 // Sync brings the packs and settings up to date, without dropping a query.
-func (s *Server) Sync(ctx context.Context) error {
-	s.syncing.Lock()
-	defer s.syncing.Unlock()
-	catalog, err := s.store.Catalog(ctx)
-	if err != nil {
+// A pack that cannot be loaded is an error, and leaves the one before it serving.
+func (s *Server) Sync(ctx context.Context) error { return s.sync(ctx, true) }
+
+// Run follows the bucket until ctx ends. The server goes on answering until it is closed.
+func (s *Server) Run(ctx context.Context) error {
+	if err := s.check(); err != nil {
 		return err
 	}
-	all, err := settings.Load(ctx, s.store, s.settings, s.options.Logger)
-	if err != nil {
-		return err
-	}
-	next := maps.Clone(s.held)
-	for id := range catalog {
-		if head := catalog.Head(id); id.Kind != store.Facet && head.Alias == "" && (next[id] == nil || next[id].Prefix() < head.Prefix()) {
-			if h, failure := s.fetch(ctx, head); failure != nil {
-				err = errors.Join(err, failure)
-			} else {
-				next[id] = h
-			}
+	defer s.options.Hints.Listen(func(h hint.Hint) {
+		if h.Kind != hint.Pages && (h.Kind != hint.Report || h.Name != s.options.ID && s.unsettled.Load()) {
+			s.wake()
 		}
+	})()
+	var beating sync.WaitGroup
+	defer beating.Wait()
+	if s.options.ID != "" {
+		beating.Go(func() { s.beat(ctx) })
 	}
-	return errors.Join(err, s.swap(catalog, all, next))
+	// While a router polls for it, a server need not. That keeps a large cluster's bucket requests few.
+	const trust, firstRetry, lastRetry = 5 * time.Minute, 100 * time.Millisecond, 10 * time.Second
+	var synced time.Time
+	retry := firstRetry
+	s.loop.Run(ctx, s.options.Logger, "still serving what was held", func() (time.Duration, error) {
+		if s.stale.Swap(false) {
+			retry = firstRetry
+		} else if !s.unsettled.Load() && time.Since(synced) < trust && time.Since(*s.vouched.Load()) < 2*s.options.Poll {
+			return s.options.Poll, nil
+		}
+		synced = time.Now()
+		err := s.sync(ctx, false)
+		if !s.unsettled.Load() {
+			retry = firstRetry
+			return s.options.Poll, err
+		}
+		retry = min(retry*3/2, lastRetry)
+		return min(retry, s.options.Poll), err
+	})
+	return nil
 }
 
-func (s *Server) swap(catalog store.Catalog, all settings.All, next map[store.ID]*held) (err error) {
-	s.mu.Lock()
-	old := s.held
-	s.catalog, s.settings, s.held = catalog, all, next
-	s.mu.Unlock()
-	for id, h := range old {
-		if next[id] != h {
-			err = errors.Join(err, h.close())
-		}
+func (s *Server) check() error {
+	switch o := s.options; {
+	case o.Space < 0 || o.Poll < 0:
+		return fmt.Errorf("%w: a server's space and poll must not be negative", packsearch.ErrInvalid)
+	case o.ID != "":
+		return cluster.CheckServer(o.ID, o.URL)
 	}
-	return err
+	return nil
 }
 
-func (s *Server) fetch(ctx context.Context, pack *store.Pack) (_ *held, err error) {
-	h := &held{Pack: pack}
-	if h.dir, err = os.MkdirTemp(s.options.Dir, "packsearch-"); err != nil {
-		return nil, err
-	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, h.close())
-		}
-	}()
-	var parts []query.Part
-	for i, part := range pack.Parts {
-		path := filepath.Join(h.dir, fmt.Sprint(i, ".sqlite"))
-		if err := s.store.Download(ctx, part, path); err != nil {
-			return nil, err
-		}
-		opened, err := query.Open(path, s.cache)
-		if err != nil {
-			return nil, err
-		}
-		h.packs, parts = append(h.packs, opened), append(parts, opened)
-	}
-	h.site, err = query.NewSite(ctx, parts...)
-	return h, err
+func (s *Server) wake() {
+	s.stale.Store(true)
+	s.loop.Wake()
 }
 
-func (h *held) close() (err error) {
-	h.users.Wait()
-	for _, pack := range h.packs {
-		err = errors.Join(err, pack.Close())
+// Ready reports whether the server has read the bucket and loaded all that it should, and is not draining.
+// Once true, it stays so through swaps and outages.
+func (s *Server) Ready() bool { return s.ready.Load() && !s.draining.Load() }
+
+// Drain asks for the server's packs to be placed elsewhere, and returns when others serve them,
+// when no other server can, or when ctx ends. The server answers throughout.
+func (s *Server) Drain(ctx context.Context) error {
+	if s.draining.Store(true); s.options.ID == "" {
+		return nil
 	}
-	return errors.Join(err, os.RemoveAll(h.dir))
+	for {
+		if err := s.sync(ctx, false); err != nil {
+			return fmt.Errorf("draining: %w", err)
+		}
+		if !s.unsettled.Load() {
+			return nil
+		}
+		cluster.Sleep(ctx, min(s.options.Poll, 200*time.Millisecond))
+	}
 }
 
-// Close waits for queries under way, and removes the server's files.
+// Close waits for queries under way, and removes the server's files and its report. Run must have returned.
 func (s *Server) Close() error {
 	s.syncing.Lock()
 	defer s.syncing.Unlock()
-	return s.swap(nil, nil, map[store.ID]*held{})
+	if s.closed {
+		return nil
+	}
+	s.closed, s.contents = true, nil
+	s.ready.Store(false)
+	err := s.drop(func(*file) bool { return true })
+	s.withdraw()
+	return errors.Join(err, s.folder.remove())
 }
 
-// Ready reports whether the server has read the bucket.
-func (s *Server) Ready() bool {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return s.catalog != nil
-}
-
-// use finds a site's pack. The caller must call its users.Done.
-func (s *Server) use(site string) (*held, *settings.Settings, error) {
-	site, err := address.Host(site)
-	if err != nil {
-		return nil, nil, err
-	}
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	head := s.catalog.Resolve(site)
-	if head == nil && s.catalog != nil {
-		return nil, nil, fmt.Errorf("%w: there is no site %s", packsearch.ErrNotFound, site)
-	}
-	if head == nil || s.held[head.ID] == nil {
-		return nil, nil, fmt.Errorf("%w: the pack of %s is not loaded", packsearch.ErrUnavailable, site)
-	}
-	s.held[head.ID].users.Add(1)
-	return s.held[head.ID], s.settings[site], nil
-}
-
-// Search implements [packsearch.Searcher].
-func (s *Server) Search(ctx context.Context, q packsearch.Query) (packsearch.Results, error) {
-	h, set, err := s.use(q.Site)
-	if err != nil {
-		return packsearch.Results{}, err
-	}
-	defer h.users.Done()
-	return set.Search(ctx, h.site, q)
-}
-
-// Suggest implements [packsearch.Searcher].
-func (s *Server) Suggest(ctx context.Context, site, prefix string) ([]string, error) {
-	h, set, err := s.use(site)
-	if err != nil {
-		return nil, err
-	}
-	defer h.users.Done()
-	return set.Suggest(ctx, h.site, prefix)
-}
-
-// Facet implements [packsearch.Faceter].
-func (s *Server) Facet(_ context.Context, q packsearch.FacetQuery) (packsearch.FacetResults, error) {
-	return packsearch.FacetResults{}, fmt.Errorf("%w: there is no facet set %q", packsearch.ErrNotFound, q.Name)
-}
-
-// Site implements [packsearch.Directory].
-func (s *Server) Site(_ context.Context, name string) (packsearch.Site, error) {
-	h, set, err := s.use(name)
-	if err != nil {
-		return packsearch.Site{}, err
-	}
-	defer h.users.Done()
-	name, _ = address.Host(name)
-	return set.Display(name, h.site.Pages()), nil
-}
-
-// Sites implements [packsearch.Directory].
-func (s *Server) Sites(context.Context) ([]packsearch.Site, error) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	sites := []packsearch.Site{}
-	for id := range s.catalog {
-		if head := s.catalog.Resolve(id.Name); id.Kind != store.Facet && head != nil && head.Info().Pages > 0 {
-			sites = append(sites, packsearch.Site{Name: id.Name, Pages: head.Info().Pages})
-		}
-	}
-	slices.SortFunc(sites, func(a, b packsearch.Site) int { return cmp.Compare(a.Name, b.Name) })
-	return slices.CompactFunc(sites, func(a, b packsearch.Site) bool { return a.Name == b.Name }), nil
-}
+// Status describes the server as its report does.
+func (s *Server) Status() packsearch.ServerStatus { return s.report.Load().Status() }

@@ -43,9 +43,6 @@ func ReadContents(ctx context.Context, bucket *store.Store, previous *Contents, 
 	}
 	// Settings come second, so that no pack is served without those stored before it.
 	all, err := settings.Load(ctx, bucket, old.Settings, log)
-	if err == nil && len(all) < len(old.Settings) && len(catalog) > 0 {
-		catalog, err = bucket.Catalog(ctx) // Or has the whole folder just gone?
-	}
 	if err != nil {
 		return previous, err
 	}

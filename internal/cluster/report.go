@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/store"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 // A Report is what a server says of itself. It is not changed once it is shared.
@@ -37,7 +37,7 @@ func CheckServer(id, address string) error {
 	if len(id) > 64 || strings.Trim(id, ".") == "" || strings.HasSuffix(id, ".tmp") || strings.HasSuffix(id, ".attrs") {
 		return fmt.Errorf("%w: a server's ID is a name of up to 64 bytes, and %.70q cannot be one", packsearch.ErrInvalid, id)
 	}
-	if u, err := url.Parse(address); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+	if !web.IsURL(address) {
 		return fmt.Errorf("%w: the server's URL is %q, and must be like http://10.0.0.5:8081", packsearch.ErrInvalid, address)
 	}
 	return nil

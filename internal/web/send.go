@@ -81,7 +81,7 @@ func Send(w http.ResponseWriter, r *http.Request, status int, contentType string
 			}
 		}
 	}
-	if len(body) >= minCompressed && wantsGzip(r) {
+	if len(body) >= minCompressed && WantsGzip(r) {
 		c := compressors.Get().(*compressor)
 		defer compressors.Put(c)
 		body, header["Content-Encoding"] = c.compress(body), []string{"gzip"}
@@ -95,7 +95,8 @@ func Send(w http.ResponseWriter, r *http.Request, status int, contentType string
 // minCompressed is about the size below which a response is one packet anyway.
 const minCompressed = 1024
 
-func wantsGzip(r *http.Request) bool {
+// WantsGzip reports whether the answer to a request should be compressed.
+func WantsGzip(r *http.Request) bool {
 	accepted := r.Header.Get("Accept-Encoding")
 	if accepted == "gzip" && strings.HasPrefix(r.UserAgent(), "Go-http-client/") && r.Header["X-Forwarded-For"] == nil {
 		// Go's client asks unbidden, and between two processes on one machine that only costs time.

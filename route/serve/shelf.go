@@ -31,6 +31,8 @@ type shelf struct {
 	failures  map[cluster.File]*failure
 	takenOver map[*file]time.Time
 	leftOut   int
+	// duties has the parts that it should hold of each series, of whichever generation. Nil is all of them.
+	duties map[store.ID][]int
 }
 
 // A file is a part of a pack, verified and open.

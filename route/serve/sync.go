@@ -19,9 +19,7 @@ type round struct {
 	roster *cluster.Roster // nil for a server with no ID
 	// planned is set when routers decide what the server holds.
 	planned bool
-	// duties has the parts that it should hold of each series, of whichever generation.
-	duties map[store.ID][]int
-	// wanted has the files that fulfil them.
+	// wanted has the files that fulfil its duties.
 	wanted map[cluster.File]*store.Pack
 }
 

@@ -50,9 +50,9 @@ func (s *Server) publish() {
 		}
 	}
 	if s.contents != nil {
-		// Under a plan the next pack may be due on another server, and routers keep the old route instead.
 		t.routes = s.contents.Routes(old.routes, func(old, next store.ID) bool {
-			return s.plan == nil && t.packs[old] != nil && t.packs[next] == nil
+			_, coming := s.duties[next]
+			return coming && t.packs[old] != nil && t.packs[next] == nil
 		})
 	}
 	for _, id := range t.routes {

@@ -80,7 +80,9 @@ func (s *Server) beat(ctx context.Context) {
 		s.report.Store(&renewed)
 		s.revising.Unlock()
 		if renewed.Version > 0 {
-			s.revise(func(r *cluster.Report) { r.Traffic = s.requests.Swap(0) * int64(time.Minute) / int64(cluster.ServerBeat) })
+			s.revise(func(r *cluster.Report) {
+				r.Traffic = s.requests.Swap(0) * int64(time.Minute) / int64(cluster.ServerBeat)
+			})
 		}
 		if s.announce(ctx) != nil {
 			s.wake() // The round tries again, and logs why not.

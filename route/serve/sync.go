@@ -222,7 +222,9 @@ func (r *round) handOver() (waiting bool, err error) {
 	}
 	r.takenOver = since
 	before := len(r.files)
-	err = r.drop(func(f *file) bool { return !since[f].IsZero() && time.Since(since[f]) >= min(r.options.Poll, time.Second) })
+	err = r.drop(func(f *file) bool {
+		return !since[f].IsZero() && time.Since(since[f]) >= min(r.options.Poll, time.Second)
+	})
 	return waiting || len(since) > before-len(r.files), err
 }
 

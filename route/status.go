@@ -1,0 +1,84 @@
+package route
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/cluster"
+	"github.com/packsearch/packsearch/internal/store"
+)
+
+// Status describes the cluster as the router last saw it. Servers and packs are sorted by name.
+func (r *Router) Status(context.Context) (packsearch.Status, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.contents == nil {
+		return packsearch.Status{}, fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
+	}
+	plan := cmp.Or(r.plan, &cluster.Plan{})
+	status := packsearch.Status{Planner: r.planner, Plan: plan.Generation, Servers: []packsearch.ServerStatus{}, Packs: []packsearch.PackStatus{}}
+	problems := map[store.ID][]string{}
+	note := func(slot cluster.Slot, problem string) {
+		if head := r.contents.Needed[slot.ID()]; head != nil && len(head.Parts) > 1 {
+			problem = fmt.Sprintf("part %d: %s", slot.Part+1, problem)
+		}
+		problems[slot.ID()] = append(problems[slot.ID()], problem)
+	}
+	for _, s := range plan.Shortfalls {
+		note(s.Slot, s.Cause)
+	}
+	for id, p := range r.peers {
+		status.Servers = append(status.Servers, p.status())
+		for _, f := range p.report.Load().Failures {
+			note(f.Slot, fmt.Sprintf("server %s could not load generation %d: %s", id, f.Generation, f.Cause))
+		}
+	}
+	for id, head := range r.contents.Needed {
+		status.Packs = append(status.Packs, r.packStatus(head, problems[id]))
+	}
+	slices.SortFunc(status.Servers, func(a, b packsearch.ServerStatus) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(status.Packs, func(a, b packsearch.PackStatus) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+	})
+	return status, nil
+}
+
+func (p *peer) status() packsearch.ServerStatus {
+	status := p.report.Load().Status()
+	if p.dead {
+		status.State = "dead"
+	} else if !p.failingSince.IsZero() {
+		status.State = "unreachable"
+	}
+	return status
+}
+
+func (r *Router) packStatus(head *store.Pack, problems []string) packsearch.PackStatus {
+	slices.Sort(problems)
+	pack := packsearch.PackStatus{PackInfo: head.Info(), Published: head.Published, Servers: []string{}, Problems: problems}
+	if g := r.table.Load().current(head.ID); g != nil && g.copies((*peer).isUp) > 0 {
+		pack.Serving, pack.Copies = g.Generation, g.copies((*peer).isUp)
+		for _, p := range slices.Concat(g.holders...) {
+			if p.isUp() {
+				pack.Servers = append(pack.Servers, p.report.Load().ID)
+			}
+		}
+		slices.Sort(pack.Servers)
+		pack.Servers = slices.Compact(pack.Servers)
+	}
+	if pack.Serving == 0 && len(problems) == 0 {
+		switch {
+		case !slices.ContainsFunc(slices.Collect(maps.Values(r.peers)), (*peer).isUp):
+			pack.Problems = []string{"not placed: no server is up"}
+		case r.planner == "":
+			pack.Problems = []string{"not placed: no router is planning"}
+		default:
+			pack.Problems = []string{"not loaded yet"}
+		}
+	}
+	return pack
+}

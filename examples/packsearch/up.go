@@ -9,6 +9,7 @@ import (
 	"gocloud.dev/blob"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/packsearch/packsearch/facet/explore"
 	"github.com/packsearch/packsearch/facet/mlab"
 	"github.com/packsearch/packsearch/pack"
 	"github.com/packsearch/packsearch/route/api"
@@ -49,6 +50,7 @@ func publicHandler(backend api.Backend, ready func() bool, log *slog.Logger) htt
 		mux.Handle(path, json)
 	}
 	mlab.Mount(mux, backend, &mlab.Options{Logger: log})
+	mux.Handle("GET /facets/{name}", explore.New(backend, &explore.Options{Logger: log}))
 	mux.Handle("/", serp.New(backend, &serp.Options{Logger: log}))
 	return mux
 }

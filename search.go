@@ -256,6 +256,10 @@ type PackInfo struct {
 	Bytes int64 `json:"bytes"`
 	// Parts is the number of files that the pack is split into.
 	Parts int `json:"parts"`
+	// Skipped counts the stored pages that a host's pack lacks for being malformed.
+	Skipped int `json:"skipped,omitempty"`
+	// Built is set if the call that returned this published the pack, and did not find it current.
+	Built bool `json:"-"`
 }
 
 // Site is what a results page displays of a site. All but Name and Pages come from its settings.

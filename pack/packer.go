@@ -1,29 +1,28 @@
 // Package pack stores pages in a bucket and keeps each host's pack current.
+//
+// The bucket is the only truth, so any number of packers may share one, and any may be killed.
 package pack
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
-	"os"
-	"path/filepath"
+	"math/bits"
 	"slices"
+	"strconv"
+	"sync"
 	"time"
 
-	"github.com/goccy/go-json"
 	"gocloud.dev/blob"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/address"
-	"github.com/packsearch/packsearch/internal/index"
+	"github.com/packsearch/packsearch/internal/cluster"
+	"github.com/packsearch/packsearch/internal/debounce"
+	"github.com/packsearch/packsearch/internal/publish"
 	"github.com/packsearch/packsearch/internal/store"
-	"github.com/packsearch/packsearch/internal/text"
 	"github.com/packsearch/packsearch/pack/hint"
 )
 
@@ -31,205 +30,150 @@ import (
 type Options struct {
 	// Dir is where packs are built, the system's temporary folder by default.
 	Dir string
+	// PartBytes bounds each file of a pack: 1 GiB by default, and at most 1.5 GiB.
+	// A build needs about three times that in Dir.
+	PartBytes int64
 	// Hints carries news of changes to and from other loops. Without it, they poll.
 	Hints *hint.Bus
-	// Run builds once a host has been Quiet, or after MaxWait, and reads the markers every Poll.
-	Quiet, MaxWait, Poll time.Duration
-	Logger               *slog.Logger
+
+	// Quiet is how long a host must go without a change before Run packs it, 3 seconds by default.
+	Quiet time.Duration
+	// MaxWait is the longest that changes can put that off, a minute by default.
+	MaxWait time.Duration
+	// Poll is how often Run looks for changes that sent no hint, 2 seconds by default.
+	Poll time.Duration
+	// Grace is how long a pack is kept after it was replaced, 10 minutes by default.
+	Grace time.Duration
+
+	// Progress is called as the pages of a build are read: in order for each host, and
+	// concurrently for different ones. It should return quickly.
+	Progress func(Progress)
+	Logger   *slog.Logger
+}
+
+// Progress says how far the build of a host has come.
+type Progress struct {
+	Host string
+	// Read counts up to Total, the pages that the last pack lacks. Skipped counts the malformed among them.
+	Read, Total, Skipped int
 }
 
 // A Packer stores pages and packs them. It is safe for concurrent use.
 type Packer struct {
-	store   *store.Store
-	options Options
+	store     *store.Store
+	publisher publish.Publisher
+	options   Options
 }
+
+var _ packsearch.Packer = (*Packer)(nil)
 
 // New returns a packer for a bucket, which it does not close. The options may be nil.
 func New(bucket *blob.Bucket, options *Options) *Packer {
 	p := &Packer{store: store.New(bucket), options: *cmp.Or(options, &Options{})}
 	p.options.Logger = cmp.Or(p.options.Logger, slog.New(slog.DiscardHandler))
+	p.options.Hints = cmp.Or(p.options.Hints, hint.Local())
+	p.publisher = publish.Publisher{Store: p.store, Dir: p.options.Dir, PartBytes: p.options.PartBytes}
 	return p
 }
 
-// Put stores pages, replacing any with the same URL.
-func (p *Packer) Put(ctx context.Context, pages ...packsearch.Page) error {
-	objects := map[string]map[string][]byte{}
-	for _, page := range pages {
-		url, host, err := address.URL(page.URL)
-		if err != nil {
-			return err
-		}
-		page.URL = url
-		if objects[host] == nil {
-			objects[host] = map[string][]byte{}
-		}
-		if objects[host][store.PageKey(host, url)], err = json.Marshal(page); err != nil {
-			return err
-		}
-	}
-	for host, byKey := range objects {
-		if err := p.store.Mark(ctx, host); err != nil {
-			return err
-		}
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(32)
-		for key, object := range byKey {
-			group.Go(func() error { return p.store.Write(ctx, key, bytes.NewReader(object)) })
-		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Delete removes pages.
-func (p *Packer) Delete(ctx context.Context, urls ...string) error {
-	for _, raw := range urls {
-		url, host, err := address.URL(raw)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(p.store.Delete(ctx, store.PageKey(host, url)), p.store.Mark(ctx, host)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// PackAll packs every host that is out of date.
-func (p *Packer) PackAll(ctx context.Context) ([]packsearch.PackInfo, error) {
-	markers, err := p.store.Markers(ctx)
-	var infos []packsearch.PackInfo
-	for _, host := range slices.Sorted(maps.Keys(markers)) {
-		info, failure := p.Pack(ctx, host)
-		infos, err = append(infos, info), errors.Join(err, failure)
-	}
-	return infos, err
-}
-
 // Pack publishes the host's pack, unless the newest one is current.
-func (p *Packer) Pack(ctx context.Context, host string) (_ packsearch.PackInfo, err error) {
-	if host, err = address.Host(host); err != nil {
-		return packsearch.PackInfo{}, err
-	}
-	id := store.ID{Kind: store.Host, Name: host}
-	head, err := p.store.Head(ctx, id)
+// It is [packsearch.ErrNotFound] if no page of the host was ever stored.
+func (p *Packer) Pack(ctx context.Context, host string) (packsearch.PackInfo, error) {
+	host, err := address.Host(host)
 	if err != nil {
 		return packsearch.PackInfo{}, err
 	}
-	next := store.NewPack(id, head)
-	objects, seen, err := p.store.Pages(ctx, host)
+	return p.pack(ctx, host, nil)
+}
+
+// PackAll packs every host that is out of date, and deletes old packs. It
+// returns each host's newest pack, by name. One that fails does not stop the others.
+func (p *Packer) PackAll(ctx context.Context) ([]packsearch.PackInfo, error) {
+	markers, err := p.markers(ctx)
 	if err != nil {
-		return packsearch.PackInfo{}, err
-	}
-	if !seen {
-		return packsearch.PackInfo{}, fmt.Errorf("%w: the bucket has no pages of %s", packsearch.ErrNotFound, host)
-	}
-	hash := sha256.New()
-	_, _ = fmt.Fprintln(hash, index.Format, text.Version)
-	for _, o := range objects {
-		_, _ = fmt.Fprintln(hash, o.Key, o.Stamp())
-	}
-	if next.Fingerprint = fmt.Sprintf("%.8x", hash.Sum(nil)); head != nil && head.Fingerprint == next.Fingerprint {
-		return head.Info(), nil
-	}
-	dir, err := os.MkdirTemp(p.options.Dir, "packsearch-")
-	if err != nil {
-		return packsearch.PackInfo{}, err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	path, pages := filepath.Join(dir, "pack.sqlite"), make(chan *index.Page, 16)
-	var built index.Built
-	group, building := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		defer close(pages)
-		return p.read(building, objects, pages)
-	})
-	group.Go(func() (err error) {
-		built, err = index.Build(building, path, index.Job{Pages: pages})
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return packsearch.PackInfo{}, err
-	}
-	err = p.store.Upload(ctx, next, path, built.Pages, true)
-	return next.Info(), err
-}
-
-func (p *Packer) read(ctx context.Context, objects []store.Object, pages chan<- *index.Page) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(8)
-	for _, o := range objects {
-		group.Go(func() error {
-			object, err := p.store.Read(ctx, o.Key)
-			if err != nil {
-				return err
-			}
-			page := &index.Page{Stamp: o.Stamp()}
-			if err := json.Unmarshal(object, &page.Page); err != nil {
-				p.options.Logger.Warn("page skipped", "key", o.Key, "error", err)
-				return nil
-			}
-			select {
-			case pages <- page:
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		})
-	}
-	return group.Wait()
-}
-
-// Run packs hosts as their pages change, until ctx ends.
-func (p *Packer) Run(ctx context.Context) error {
-	for tick := time.Tick(cmp.Or(p.options.Poll, 2*time.Second)); ; {
-		if _, err := p.PackAll(ctx); err != nil && ctx.Err() == nil {
-			p.options.Logger.Error("not packed", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-tick:
-		}
-	}
-}
-
-// Store is Put with an outcome for each page, in order. A page that is refused
-// does not stop the others, and the error is the bucket's alone.
-func (p *Packer) Store(ctx context.Context, pages ...packsearch.Page) ([]packsearch.Outcome, error) {
-	outcomes := make([]packsearch.Outcome, len(pages))
-	var changed []packsearch.Page
-	for i, page := range pages {
-		url, host, err := address.URL(page.URL)
-		if outcomes[i].URL, outcomes[i].Err = url, err; err != nil {
-			continue
-		}
-		page.URL = url
-		object, _ := json.Marshal(page)
-		old, err := p.store.Read(ctx, store.PageKey(host, url))
-		if !bytes.Equal(old, object) {
-			outcomes[i].Added, outcomes[i].Changed, changed = err != nil, err == nil, append(changed, page)
-		}
-	}
-	return outcomes, p.Put(ctx, changed...)
-}
-
-// URLs lists the canonical URLs of a host's stored pages, in order.
-func (p *Packer) URLs(ctx context.Context, host string) (urls []string, err error) {
-	if host, err = address.Host(host); err != nil {
 		return nil, err
 	}
-	objects, _, err := p.store.Pages(ctx, host)
-	for _, o := range objects {
-		var page packsearch.Page
-		if object, err := p.store.Read(ctx, o.Key); err != nil {
-			return nil, err
-		} else if json.Unmarshal(object, &page) == nil {
-			urls = append(urls, page.URL)
+	infos, err := debounce.All(ctx, slices.Sorted(maps.Keys(markers)), func(host string, turn *debounce.Turn) (packsearch.PackInfo, error) {
+		info, err := p.pack(ctx, host, turn)
+		if errors.Is(err, packsearch.ErrNotFound) {
+			err = nil
 		}
+		return info, err
+	})
+	p.clean(ctx)
+	return slices.DeleteFunc(infos, func(info packsearch.PackInfo) bool { return info.Name == "" }), err
+}
+
+// markers leaves out objects that name no host.
+func (p *Packer) markers(ctx context.Context) (map[string]store.Object, error) {
+	markers, err := p.store.Markers(ctx)
+	maps.DeleteFunc(markers, func(name string, _ store.Object) bool {
+		host, _ := address.Host(name)
+		return host != name
+	})
+	return markers, err
+}
+
+// Run packs hosts as their pages change, and deletes old packs, until ctx ends.
+// It logs a build that fails, and tries it again.
+func (p *Packer) Run(ctx context.Context) error {
+	loop := &debounce.Loop[string]{
+		Timers: debounce.Timers{Quiet: p.options.Quiet, MaxWait: p.options.MaxWait, Poll: p.options.Poll},
+		Logger: p.options.Logger,
+		Signs:  p.signs,
+		Build: func(ctx context.Context, host string, _ time.Time, turn *debounce.Turn) (bool, error) {
+			info, err := p.pack(ctx, host, turn)
+			return info.Built, err
+		},
 	}
-	slices.Sort(urls)
-	return urls, err
+	var cleaning sync.WaitGroup
+	defer cleaning.Wait()
+	cleaning.Go(func() {
+		for tick := time.Tick(max(p.grace()/2, time.Second)); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+				p.clean(ctx)
+			}
+		}
+	})
+	loop.Run(ctx, func() func() {
+		return p.options.Hints.Listen(func(h hint.Hint) {
+			if h.Kind == hint.Missed {
+				loop.PollNow()
+			} else if h.Kind == hint.Pages {
+				if host, err := address.Host(h.Name); err == nil {
+					loop.Ping(host)
+				}
+			}
+		})
+	})
+	return nil
+}
+
+// signs reads the markers, never the pages.
+func (p *Packer) signs(ctx context.Context, _ bool) (map[string]debounce.Sign, error) {
+	listed := time.Now()
+	markers, err := p.markers(ctx)
+	signs := make(map[string]debounce.Sign, len(markers))
+	for host, marker := range markers {
+		token := marker.Stamp() + strconv.FormatBool(marker.Settled(listed))
+		if store.IsOpen(marker.Size) { // Its writer may store more and then die: look again each time that its age doubles.
+			token += strconv.Itoa(bits.Len64(uint64(max(listed.Sub(marker.ModTime), 0) / (8 * time.Second))))
+		}
+		signs[host] = debounce.Sign{Token: token, At: marker.ModTime}
+	}
+	return signs, err
+}
+
+func (p *Packer) grace() time.Duration { return cmp.Or(p.options.Grace, 10*time.Minute) }
+
+// clean deletes old packs of every kind. What it cannot delete now costs only space.
+func (p *Packer) clean(ctx context.Context) {
+	p.publisher.Clean()
+	err := p.store.Clean(ctx, p.grace(), func() (map[string]bool, error) { return cluster.Held(ctx, p.store) })
+	if err != nil && ctx.Err() == nil {
+		p.options.Logger.Warn("old packs were not deleted", "error", err)
+	}
 }

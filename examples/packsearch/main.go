@@ -17,7 +17,8 @@ type commands struct {
 	Add    addCommand    `cmd:"" help:"Store pages from files, folders, standard input or a web site."`
 	Remove removeCommand `cmd:"" help:"Delete pages by URL."`
 
-	Pack packCommand `cmd:"" help:"Build all that is out of date, then exit."`
+	Pack   packCommand   `cmd:"" help:"Build all that is out of date, then exit."`
+	Packer packerCommand `cmd:"" help:"Pack and overpack as pages change."`
 
 	Facet facetCommand `cmd:"" help:"Build a facet set from a table, and publish it."`
 

@@ -11,7 +11,9 @@ import (
 
 const markers = "markers/"
 
-func pagesOf(host string) string { return "pages/" + Segment(host) + "/" }
+func pagesOf(host string) string     { return "pages/" + Segment(host) + "/" }
+func sentinelKey(host string) string { return pagesOf(host) + "sentinel" }
+func markerKey(host string) string   { return markers + Segment(host) }
 
 // PageKey is where the page with a canonical URL is stored.
 func PageKey(host, url string) string {
@@ -19,30 +21,57 @@ func PageKey(host, url string) string {
 	return pagesOf(host) + hex.EncodeToString(hash[:16]) + ".json"
 }
 
-// Mark notes that a host's pages are changing.
-func (s *Store) Mark(ctx context.Context, host string) error {
-	if err := s.Write(ctx, pagesOf(host)+"sentinel", strings.NewReader(host)); err != nil {
-		return err
-	}
-	return s.Write(ctx, markers+Segment(host), strings.NewReader(rand.Text()))
-}
+// CrawlKey is where a crawler keeps its notes on a host.
+func CrawlKey(host string) string { return "crawls/" + Segment(host) }
+
+// A marker is random, and its length tells a listing whether its batch ended.
+const markerSize = 16
+
+func openMarker() *strings.Reader   { return strings.NewReader("writing " + rand.Text()) }
+func closedMarker() *strings.Reader { return strings.NewReader(rand.Text()[:markerSize]) }
+
+// IsOpen reports whether a marker of this size is of a batch that is under way, or whose writer died.
+func IsOpen(size int64) bool { return size != markerSize }
 
 // Markers returns each host's marker.
 func (s *Store) Markers(ctx context.Context) (map[string]Object, error) {
 	objects, err := s.List(ctx, markers)
 	hosts := make(map[string]Object, len(objects))
 	for _, o := range objects {
-		hosts[Name(strings.TrimPrefix(o.Key, markers))] = o
+		if host := Name(strings.TrimPrefix(o.Key, markers)); markerKey(host) == o.Key && host != "" {
+			hosts[host] = o
+		}
 	}
 	return hosts, err
 }
 
-// Pages lists a host's pages. Unless seen is set, an empty list does not prove that there are none.
-func (s *Store) Pages(ctx context.Context, host string) (pages []Object, seen bool, err error) {
-	objects, err := s.List(ctx, pagesOf(host))
-	seen = len(objects) > 0 && strings.HasSuffix(objects[len(objects)-1].Key, "/sentinel")
-	return slices.DeleteFunc(objects, func(o Object) bool { return !strings.HasSuffix(o.Key, ".json") }), seen, err
+// Marker returns what is in a host's marker, or nothing.
+func (s *Store) Marker(ctx context.Context, host string) ([]byte, error) {
+	marker, err := s.Read(ctx, markerKey(host))
+	if IsNotFound(err) {
+		return nil, nil
+	}
+	return marker, err
 }
 
-// CrawlKey is where a crawler keeps its notes on a host.
-func CrawlKey(host string) string { return "crawls/" + Segment(host) }
+// HasHost reports whether pages of a host have been stored, even if they were deleted since.
+func (s *Store) HasHost(ctx context.Context, host string) (bool, error) {
+	return s.backend.exists(ctx, sentinelKey(host))
+}
+
+// Touch makes a host's pack out of date.
+func (s *Store) Touch(ctx context.Context, host string) error {
+	return s.Write(ctx, markerKey(host), closedMarker())
+}
+
+// Pages lists a host's pages. Unless whole is set, the listing did not reach their end.
+func (s *Store) Pages(ctx context.Context, host string) (pages []Object, whole bool, err error) {
+	objects, err := s.List(ctx, pagesOf(host))
+	_, whole = Find(objects, sentinelKey(host))
+	return slices.DeleteFunc(objects, func(o Object) bool { return !strings.HasSuffix(o.Key, ".json") }), whole, err
+}
+
+// Find returns a key's place in a listing.
+func Find(listing []Object, key string) (int, bool) {
+	return slices.BinarySearchFunc(listing, key, func(o Object, key string) int { return strings.Compare(o.Key, key) })
+}

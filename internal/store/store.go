@@ -1,21 +1,26 @@
 // Package store is the layout of a bucket:
 //
 //	pages/HOST/HASH.json   a page, by a hash of its canonical URL
-//	pages/HOST/sentinel    proves that a listing saw the host
+//	pages/HOST/sentinel    proves that a listing saw the host, and sorts after its pages
 //	markers/HOST           rewritten before and after each batch of a host's pages
+//	crawls/HOST            a crawler's notes
 //	packs/KIND/NAME/...    immutable packs: see [Pack]
+//	members/KIND/NAME      the hosts that an overpack last had
 //	sites/NAME.yaml        a site's settings
+//	cluster/...            servers' reports and the plan
+//	tmp/...                in a folder, files that are being written
 //
 // It uses only put, get, list and delete, since nothing else is portable.
 package store
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/url"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,13 +32,45 @@ import (
 
 // A Store reads and writes a bucket, which it does not close.
 type Store struct {
-	bucket   *blob.Bucket
-	isFolder bool
+	backend backend
+	// folder is the backend if that is a folder, or else nil.
+	folder *folder
+}
+
+// A backend is a folder or any other bucket.
+type backend interface {
+	list(ctx context.Context, prefix string) ([]Object, error)
+	// exists never takes a fault for absence.
+	exists(ctx context.Context, key string) (bool, error)
+	open(ctx context.Context, key string) (content io.ReadCloser, size int64, err error)
+	begin() changes
+}
+
+// changes are writes and deletes, which take effect in order and are durable once committed.
+// They may be added concurrently, and end with commit or discard.
+type changes interface {
+	write(ctx context.Context, key string, content io.Reader) error
+	delete(ctx context.Context, key string) error
+	// keep includes an object that is there already, and that a writer who died may not have made durable.
+	keep(key string)
+	commit() error
+	discard()
 }
 
 // New returns the store in a bucket.
 func New(bucket *blob.Bucket) *Store {
-	return &Store{bucket: bucket, isFolder: bucket.As(new(os.FileInfo))}
+	if f := folderOf(bucket); f != nil {
+		return &Store{backend: f, folder: f}
+	}
+	return &Store{backend: service{bucket}}
+}
+
+// Concurrency is the number of objects that are worth reading or writing at once.
+func (s *Store) Concurrency() int {
+	if s.folder != nil {
+		return 4
+	}
+	return 32
 }
 
 // An Object is an entry of a listing.
@@ -44,30 +81,28 @@ type Object struct {
 	MD5     []byte
 }
 
-// Stamp changes when the object is rewritten, unless that is within the resolution of ModTime.
+// Stamp changes when an object that is [Object.Settled] is rewritten.
 func (o Object) Stamp() string {
-	return strconv.FormatInt(o.ModTime.UnixNano(), 36) + "." + strconv.FormatInt(o.Size, 36) + fmt.Sprintf("%.4x", o.MD5)
+	b := strconv.AppendInt(make([]byte, 0, 40), o.ModTime.UnixNano(), 36)
+	b = strconv.AppendInt(append(b, '.'), o.Size, 36)
+	return string(hex.AppendEncode(b, o.MD5[:min(len(o.MD5), 8)]))
+}
+
+// Settled reports whether every write after a time gives the object another stamp. Two writes
+// can share one within a tick of the clock that stamps them, unless the listing has a checksum.
+func (o Object) Settled(at time.Time) bool {
+	tick := 2 * time.Second
+	if o.ModTime.Nanosecond() != 0 {
+		tick = 50 * time.Millisecond
+	}
+	return len(o.MD5) > 0 || at.Sub(o.ModTime) > tick
 }
 
 // List returns the objects under a prefix, sorted by key.
 func (s *Store) List(ctx context.Context, prefix string) ([]Object, error) {
-	pageSize := 1000
-	var objects []Object
-	for token := blob.FirstPageToken; len(token) > 0; {
-		page, next, err := s.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: prefix})
-		if err != nil {
-			return nil, fmt.Errorf("listing %s: %w", prefix, err)
-		}
-		if s.isFolder && len(next) > 0 { // A folder's later pages repeat the walk, and can skip keys.
-			pageSize *= 64
-			continue
-		}
-		for _, o := range page {
-			if !strings.HasSuffix(o.Key, ".tmp") {
-				objects = append(objects, Object{o.Key, o.Size, o.ModTime, o.MD5})
-			}
-		}
-		token = next
+	objects, err := s.backend.list(ctx, prefix)
+	if err != nil {
+		return nil, fmt.Errorf("listing %s: %w", prefix, err)
 	}
 	slices.SortFunc(objects, func(a, b Object) int { return strings.Compare(a.Key, b.Key) })
 	return objects, nil
@@ -75,34 +110,36 @@ func (s *Store) List(ctx context.Context, prefix string) ([]Object, error) {
 
 // Read returns an object's bytes. [IsNotFound] does not prove that it was deleted: a listing does.
 func (s *Store) Read(ctx context.Context, key string) ([]byte, error) {
-	return s.bucket.ReadAll(ctx, key)
+	return s.ReadInto(ctx, key, nil)
+}
+
+// ReadInto is Read, using the buffer if it is large enough.
+func (s *Store) ReadInto(ctx context.Context, key string, buffer []byte) ([]byte, error) {
+	content, size, err := s.backend.open(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	if size < 0 { // A proxy may leave out the length.
+		buffer, err = io.ReadAll(content)
+	} else {
+		buffer = slices.Grow(buffer[:0], int(size))[:size]
+		_, err = io.ReadFull(content, buffer)
+	}
+	if err = errors.Join(err, content.Close()); err != nil {
+		return nil, fmt.Errorf("reading %s: %w", key, err)
+	}
+	return buffer, nil
 }
 
 // IsNotFound reports whether a read failed for want of the object.
-func IsNotFound(err error) bool { return gcerrors.Code(err) == gcerrors.NotFound }
+func IsNotFound(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || gcerrors.Code(err) == gcerrors.NotFound
+}
 
-// Write stores an object whole or not at all.
+// Write stores an object durably, whole or not at all.
 func (s *Store) Write(ctx context.Context, key string, content io.Reader) error {
-	ctx, abort := context.WithCancel(ctx)
-	defer abort()
-	var file *os.File
-	w, err := s.bucket.NewWriter(ctx, key, &blob.WriterOptions{
-		ContentType: "application/octet-stream",
-		BeforeWrite: func(as func(any) bool) error {
-			as(&file)
-			return nil
-		},
-	})
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", key, err)
-	}
-	if _, err = io.Copy(w, content); err == nil && file != nil {
-		err = file.Sync()
-	}
-	if err != nil {
-		abort() // Or else Close would publish what was written so far.
-	}
-	if err = errors.Join(err, w.Close()); err != nil {
+	c := s.backend.begin()
+	if err := finish(c, c.write(ctx, key, content)); err != nil {
 		return fmt.Errorf("writing %s: %w", key, err)
 	}
 	return nil
@@ -110,14 +147,29 @@ func (s *Store) Write(ctx context.Context, key string, content io.Reader) error 
 
 // Delete removes an object, if it is there.
 func (s *Store) Delete(ctx context.Context, key string) error {
-	if err := s.bucket.Delete(ctx, key); err != nil && !IsNotFound(err) {
+	c := s.backend.begin()
+	if err := finish(c, c.delete(ctx, key)); err != nil {
 		return fmt.Errorf("deleting %s: %w", key, err)
 	}
 	return nil
 }
 
+func finish(c changes, err error) error {
+	if err != nil {
+		c.discard()
+		return err
+	}
+	return c.commit()
+}
+
 // Segment makes a name safe as one segment of a key or a path, and Name reverses it.
-func Segment(name string) string { return url.QueryEscape(name) }
+func Segment(name string) string {
+	segment := url.QueryEscape(name)
+	if strings.HasPrefix(segment, ".") || isLitter(segment) {
+		return strings.ReplaceAll(segment, ".", "%2E")
+	}
+	return segment
+}
 
 // Name reverses [Segment].
 func Name(segment string) string {

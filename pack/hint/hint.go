@@ -81,6 +81,12 @@ func Open(options *Options) (*Bus, error) {
 	return b, nil
 }
 
+// Local returns a bus that joins the roles of one process. It need not be closed.
+func Local() *Bus {
+	b, _ := Open(nil) // Only a URL can be wrong.
+	return b
+}
+
 func scheme(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {

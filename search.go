@@ -140,11 +140,15 @@ type Query struct {
 	Site string
 	// Text is what the visitor typed. No text is a syntax error.
 	Text string
+	// AnyOf holds more words, of which a page needs one.
+	AnyOf string
 	// Limit is the number of results wanted, 10 if zero.
 	Limit  int
 	Offset int
 	// Filter keeps pages. Exclude drops every page that has one of its values.
 	Filter, Exclude Filter
+	// Within is like Filter, but narrows the counts of its own kinds too.
+	Within Filter
 	// Count names the kinds whose values are counted among the matches: host,
 	// path, language, type, tags, fields.NAME, created and changed (by year).
 	// "changed:FROM..TO" counts one range. A kind's own filter does not narrow its counts.

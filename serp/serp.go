@@ -1,30 +1,141 @@
 // Package serp is the results page: an HTML wrapper around any [packsearch.Searcher].
+//
+// It is rendered on the server, in English or Spanish, and all but type-ahead
+// works without JavaScript. It loads nothing from another origin, and logs no query.
 package serp
 
 import (
+	"bytes"
+	"cmp"
+	"embed"
+	"errors"
 	"html/template"
 	"log/slog"
 	"net/http"
+	"strings"
+	"sync"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 // Options configure the page. The zero value works.
 type Options struct {
-	Logger *slog.Logger
+	// Prefix is the path under which the handler is mounted, such as "/help". The handler strips it.
+	Prefix string
+	// Site is searched when a request names none.
+	Site string
+	// Templates replaces the built-in ones. Start from [Templates].
+	Templates *template.Template
+	// Stylesheet is CSS to follow the built-in rules.
+	Stylesheet string
+	// FacetPath is where the pages of facet sets are mounted, such as "/facets/".
+	// If it is set and the searcher is a [packsearch.Faceter], the home page links to them.
+	FacetPath string
+	Logger    *slog.Logger
 }
 
-var page = template.Must(template.New("").Parse(`<!doctype html><title>Search</title><p>{{.Total}} results
-{{range .Results}}<h2><a href="{{.URL}}">{{.Title}}</a></h2><p>{{.Snippet}}{{end}}`))
+//go:embed templates
+var templateFiles embed.FS
 
-// New serves the page at /search. The options may be nil.
-func New(searcher packsearch.Searcher, _ *Options) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		answer, err := searcher.Search(r.Context(), packsearch.Query{Site: r.FormValue("site"), Text: r.FormValue("q")})
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
+// Templates returns a copy of the built-in templates. Parse into it to redefine
+// any of them, such as "header", "footer" or "results".
+func Templates() *template.Template {
+	return template.Must(template.ParseFS(templateFiles, "templates/*.html"))
+}
+
+type handler struct {
+	searcher  packsearch.Searcher
+	directory packsearch.Directory // may be nil
+	options   Options
+	looks     looks
+	assets    assets
+}
+
+// New serves the page at /search. If the searcher is also a [packsearch.Directory],
+// the page follows each site's settings, and / lists the sites. The options may be nil.
+func New(searcher packsearch.Searcher, options *Options) http.Handler {
+	h := &handler{searcher: searcher, options: *cmp.Or(options, &Options{})}
+	h.directory, _ = searcher.(packsearch.Directory)
+	h.options.Logger = cmp.Or(h.options.Logger, slog.New(slog.DiscardHandler))
+	if h.options.Templates == nil {
+		h.options.Templates = Templates()
+	}
+	h.options.Prefix = strings.TrimSuffix("/"+strings.Trim(h.options.Prefix, "/"), "/")
+	h.assets = newAssets(h.options.Prefix, h.options.Stylesheet)
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", h.home)
+	mux.HandleFunc("GET /search", h.search)
+	mux.HandleFunc("GET /search/{$}", h.search)
+	mux.HandleFunc("GET /search/suggest", h.suggest)
+	mux.HandleFunc("GET /search/logo", h.logo)
+	mux.Handle("GET /search/page.css", h.assets.Stylesheet)
+	mux.Handle("GET /search/typeahead.js", h.assets.Script)
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { h.fail(w, r, h.frame(r, plain), errNoPage) })
+	return http.StripPrefix(h.options.Prefix, mux)
+}
+
+// A frame is what every template is given.
+type frame struct {
+	// T holds the messages of the language Lang, by name.
+	T      messages
+	Lang   string
+	Prefix string
+	Title  string
+	Site   *look
+	Assets *assets
+	// Form is the search box, if there is a site to search.
+	Form *form
+}
+
+func (h *handler) frame(r *http.Request, site *look) frame {
+	values, _ := web.Values(r)
+	lang := languageOf(values.Get("lang"), site.Language)
+	return frame{T: catalog[lang], Lang: lang, Prefix: h.options.Prefix, Site: site, Assets: &h.assets}
+}
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func (h *handler) render(w http.ResponseWriter, r *http.Request, status int, site *look, name string, view any) {
+	page := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(page)
+	page.Reset()
+	if err := h.options.Templates.ExecuteTemplate(page, name, view); err != nil {
+		h.options.Logger.Error("template failed", "error", err)
+		http.Error(w, "The page cannot be shown.", http.StatusInternalServerError)
+		return
+	}
+	w.Header()["Content-Security-Policy"] = []string{site.policy}
+	w.Header()["Referrer-Policy"] = []string{"strict-origin"} // The page's URL has the query.
+	web.Send(w, r, status, "text/html; charset=utf-8", page.Bytes())
+}
+
+var errNoPage = errors.Join(packsearch.ErrNotFound)
+
+type problemView struct {
+	frame
+	Advice, Cause string
+	// Retry is set when the fault may pass.
+	Retry string
+}
+
+// fail says what went wrong, so that a fault never looks like no results.
+func (h *handler) fail(w http.ResponseWriter, r *http.Request, f frame, err error) {
+	view, status, name := problemView{frame: f}, web.StatusOf(err), "down"
+	switch {
+	case errors.Is(err, errNoPage):
+		name = "noPage"
+	case status == http.StatusNotFound:
+		name, view.Form = "noSite", nil
+	case status == http.StatusBadRequest:
+		name, view.Cause = "invalid", web.Cause(err)
+	default:
+		view.Retry = h.options.Prefix + r.URL.RequestURI()
+		if status == http.StatusInternalServerError && r.Context().Err() == nil {
+			h.options.Logger.Error("request failed", "path", r.URL.Path, "error", err)
 		}
-		_ = page.Execute(w, answer)
-	})
+	}
+	view.Title, view.Advice = f.T[name], f.T[name+"Advice"]
+	h.render(w, r, status, f.Site, "problem.html", &view)
 }

@@ -22,6 +22,8 @@ type commands struct {
 
 	Facet facetCommand `cmd:"" help:"Build a facet set from a table, and publish it."`
 
+	Site siteCommand `cmd:"" help:"Check and store a site's settings, or print them."`
+
 	Search searchCommand `cmd:"" help:"Search a site."`
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/packsearch/packsearch/route/api"
 	"github.com/packsearch/packsearch/route/serve"
 	"github.com/packsearch/packsearch/serp"
+	"github.com/packsearch/packsearch/serp/searchgov"
 )
 
 type upCommand struct {
@@ -51,6 +52,7 @@ func publicHandler(backend api.Backend, ready func() bool, log *slog.Logger) htt
 	}
 	mlab.Mount(mux, backend, &mlab.Options{Logger: log})
 	mux.Handle("GET /facets/{name}", explore.New(backend, &explore.Options{Logger: log}))
-	mux.Handle("/", serp.New(backend, &serp.Options{Logger: log}))
+	page := serp.New(backend, &serp.Options{FacetPath: "/facets/", Logger: log})
+	mux.Handle("/", searchgov.New(backend, page, &searchgov.Options{Logger: log}))
 	return mux
 }

@@ -25,7 +25,7 @@ const MaxFileBytes = 4 << 20
 type file struct {
 	Name     string   `yaml:"name"`
 	Home     href     `yaml:"home"`
-	Logo     logo     `yaml:"logo"`
+	Logo     string   `yaml:"logo"`
 	Language language `yaml:"language"`
 	// A colour without quotes is a comment, which only a node can tell from no colour.
 	Colors      struct{ Primary, Header, Footer yaml.Node } `yaml:"colors"`
@@ -58,6 +58,22 @@ type link struct {
 
 // Parse checks a settings file.
 func Parse(content []byte) (*Settings, error) {
+	s, err := parse(content)
+	if err == nil && s.display.Logo != "" {
+		if err := CheckLogo(s.display.Logo); err != nil {
+			return nil, fmt.Errorf("%w: the logo: %w", packsearch.ErrInvalid, err)
+		}
+	}
+	return s, err
+}
+
+// CheckDraft checks a file whose logo may still be the name of another.
+func CheckDraft(content []byte) error {
+	_, err := parse(content)
+	return err
+}
+
+func parse(content []byte) (*Settings, error) {
 	var f file
 	s := &Settings{}
 	err := f.decode(content)
@@ -108,7 +124,7 @@ func (f *file) decode(content []byte) error {
 
 func (f *file) display(s *Settings) (err error) {
 	s.display = packsearch.Site{
-		Title: f.Name, Home: string(f.Home), Logo: string(f.Logo), Language: string(f.Language),
+		Title: f.Name, Home: string(f.Home), Logo: f.Logo, Language: string(f.Language),
 		Alert: f.Alert, NoResults: f.NoResults, Filters: stringsOf(f.Filters), Colors: map[string]string{},
 	}
 	links := func(key string, list []link) (links []packsearch.Link) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,9 @@ var errBroken = fmt.Errorf("%w: the site's settings cannot be read: store them a
 func (s *Settings) Search(ctx context.Context, site *query.Site, q packsearch.Query) (packsearch.Results, error) {
 	s = cmp.Or(s, &Settings{})
 	scope, err := s.scopeOf(q)
+	if err == nil && (len(q.Within) > 0 || q.AnyOf != "") {
+		err = refine(&q, &scope)
+	}
 	if err != nil {
 		return packsearch.Results{}, err
 	}
@@ -74,6 +78,25 @@ func (s *Settings) scopeOf(q packsearch.Query) (query.Scope, error) {
 	}
 	scope.Within = append(slices.Clip(scope.Within), folders)
 	return scope, nil
+}
+
+// refine puts a query's Within and AnyOf in the engine's terms: a scope, and a word with synonyms.
+func refine(q *packsearch.Query, scope *query.Scope) error {
+	if err := cmp.Or(query.CheckLimits(q.Text+q.AnyOf, 0, 0, q.Filter, q.Exclude, q.Within), query.Check(packsearch.Query{Filter: q.Within})); err != nil {
+		return err
+	}
+	scope.Within = append(slices.Clip(scope.Within), q.Within)
+	words, typed := strings.Fields(text.Key(q.AnyOf)), strings.Fields(text.Key(q.Text))
+	if len(words) > maxSynonyms {
+		return fmt.Errorf("%w: there are %d words to choose from, and the limit is %d", packsearch.ErrInvalid, len(words), maxSynonyms)
+	}
+	if len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(typed, word) }) {
+		synonyms := query.Synonyms{}
+		maps.Copy(synonyms, scope.Synonyms)
+		synonyms[words[0]] = slices.Concat(synonyms[words[0]], words[1:])
+		q.Text, scope.Synonyms = strings.TrimSpace(q.Text+" "+words[0]), synonyms
+	}
+	return nil
 }
 
 // redirectsFrom returns the redirects whose keys are not less than key.

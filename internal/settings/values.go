@@ -18,7 +18,6 @@ import (
 type (
 	href     string
 	webURL   string
-	logo     string
 	language string
 	kind     string
 	host     string
@@ -26,8 +25,7 @@ type (
 	day      struct{ time.Time }
 )
 
-// MaxLogoBytes bounds a logo's image.
-const MaxLogoBytes = 256 << 10
+const maxLogoBytes = 256 << 10
 
 // expect is nil if ok, and else an error after which decoding goes on, so that all are reported at once.
 func expect(node *yaml.Node, ok bool, what string) error {
@@ -47,11 +45,12 @@ func (v *webURL) UnmarshalYAML(node *yaml.Node) error {
 	return expect(node, web.IsURL(node.Value), "an http or https URL")
 }
 
-func (v *logo) UnmarshalYAML(node *yaml.Node) error {
-	*v = logo(node.Value)
-	_, image, ok := web.ParseImage(node.Value)
-	return expect(node, ok && len(image) <= MaxLogoBytes, fmt.Sprintf(
-		"an SVG, PNG, JPEG, GIF or WebP file of at most %d KiB: the page loads nothing from another origin, so name a file", MaxLogoBytes>>10))
+// CheckLogo refuses what is not a small image as a data: URL.
+func CheckLogo(dataURL string) error {
+	if _, image, ok := web.ParseImage(dataURL); !ok || len(image) > maxLogoBytes {
+		return fmt.Errorf("it must be an SVG, PNG, JPEG, GIF or WebP image of at most %d KiB", maxLogoBytes>>10)
+	}
+	return nil
 }
 
 func (v *language) UnmarshalYAML(node *yaml.Node) error {

@@ -7,6 +7,9 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/packsearch/packsearch"
 )
 
 // IsURL reports whether s is an http or https URL with a host.
@@ -67,4 +70,21 @@ func (c Color) luminance() (sum float64) {
 		}
 	}
 	return sum
+}
+
+// Mark escapes a text, and puts its highlights between marks. It skips a range that is out of order or cuts a character.
+func Mark(s string, highlights []packsearch.Range, opening, closing string, escape func(string) string) string {
+	var b strings.Builder
+	b.Grow(len(s) + len(highlights)*len(opening+closing))
+	at := 0
+	for _, h := range highlights {
+		if at <= h.Start && h.Start < h.End && h.End <= len(s) && utf8.ValidString(s[h.Start:h.End]) {
+			for _, piece := range [...]string{escape(s[at:h.Start]), opening, escape(s[h.Start:h.End]), closing} {
+				b.WriteString(piece)
+			}
+			at = h.End
+		}
+	}
+	b.WriteString(escape(s[at:]))
+	return b.String()
 }

@@ -46,7 +46,7 @@ func (c *Client) Suggest(ctx context.Context, site, prefix string) ([]string, er
 
 // Facet implements [packsearch.Faceter].
 func (c *Client) Facet(ctx context.Context, q packsearch.FacetQuery) (packsearch.FacetResults, error) {
-	path := "facets/" + url.PathEscape(q.Name) + "/" + url.PathEscape(q.Kind)
+	path := strings.TrimRight("facets/"+url.PathEscape(q.Name)+"/"+url.PathEscape(q.Kind), "/")
 	return get[packsearch.FacetResults](ctx, c, path, pageValues(q.Text, q.Limit, q.Offset, q.Filter))
 }
 

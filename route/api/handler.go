@@ -65,7 +65,7 @@ func NewHandler(backend Backend, options *Options) http.Handler {
 		}
 		return answer, p.err
 	}))
-	mux.Handle("GET /api/v1/facets/{name}/{kind...}", endpoint(log, func(r *http.Request, p *params) (packsearch.FacetResults, error) {
+	facets := endpoint(log, func(r *http.Request, p *params) (packsearch.FacetResults, error) {
 		q := packsearch.FacetQuery{
 			Name: r.PathValue("name"), Kind: r.PathValue("kind"), Text: p.Get("q"),
 			Filter: p.filter("filter"), Limit: p.limit(), Offset: p.number("offset"),
@@ -74,7 +74,10 @@ func NewHandler(backend Backend, options *Options) http.Handler {
 			return packsearch.FacetResults{}, p.err
 		}
 		return backend.Facet(r.Context(), q)
-	}))
+	})
+	for _, path := range [...]string{"", "/{name}", "/{name}/{kind...}"} {
+		mux.Handle("GET /api/v1/facets"+path, facets)
+	}
 	mux.Handle("GET /api/v1/sites", endpoint(log, func(r *http.Request, _ *params) (siteList, error) {
 		sites, err := backend.Sites(r.Context())
 		return siteList{sites}, err

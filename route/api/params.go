@@ -99,7 +99,7 @@ func (p *params) query() packsearch.Query {
 		p.fail("sort is %.40q, and must be relevance or date", sort)
 	}
 	return packsearch.Query{
-		Site: p.site(), Text: p.Get("q"), Limit: p.limit(), Offset: p.number("offset"),
+		Site: p.site(), Text: p.Get("q"), AnyOf: p.Get("any"), Within: p.filter("within"), Limit: p.limit(), Offset: p.number("offset"),
 		Filter: p.filter("filter"), Exclude: p.filter("exclude"), Count: p.Values["count"], Collection: p.Get("collection"),
 		ByDate: sort == "date", Verbatim: p.flag("verbatim"), Explain: p.flag("explain"), AccessKey: p.Get("access_key"),
 	}
@@ -108,11 +108,11 @@ func (p *params) query() packsearch.Query {
 func queryValues(q packsearch.Query) url.Values {
 	values := pageValues(q.Text, q.Limit, q.Offset, q.Filter)
 	values["site"], values["exclude"], values["count"] = []string{q.Site}, pairs(q.Exclude), q.Count
-	if q.Collection != "" {
-		values.Set("collection", q.Collection)
-	}
-	if q.AccessKey != "" {
-		values.Set("access_key", q.AccessKey)
+	values["within"] = pairs(q.Within)
+	for name, value := range map[string]string{"any": q.AnyOf, "collection": q.Collection, "access_key": q.AccessKey} {
+		if value != "" {
+			values.Set(name, value)
+		}
 	}
 	if q.ByDate {
 		values.Set("sort", "date")

@@ -14,26 +14,27 @@ import (
 )
 
 // readRoster renews the router's lease, finds the servers and the plan, and plans if no lower router is alive.
-func (r *Router) readRoster(ctx context.Context) (err error) {
+func (r *Router) readRoster(ctx context.Context) error {
 	r.rosterTurn.Lock()
 	defer r.rosterTurn.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, cluster.BucketTimeout)
 	defer cancel()
-	if now := time.Now(); !r.options.Watch && now.Sub(r.beaten) >= cluster.RouterBeat/2 {
-		if err = cluster.Beat(ctx, r.store, r.options.ID); err == nil {
-			r.beaten = now
-		}
+	roster, err := cluster.List(ctx, r.store)
+	if err == nil && roster.IsEmpty() && !r.options.Watch {
+		err = r.readContents(ctx) // It fails if the packs have gone too.
 	}
-	roster, failure := cluster.List(ctx, r.store)
-	if failure != nil {
-		return failure
+	if err == nil {
+		err = r.discover(ctx, roster)
 	}
-	if failure := r.discover(ctx, roster); failure != nil {
-		return failure
+	if err != nil {
+		return err
 	}
-	plan, failure := roster.Plan(ctx, r.plan)
-	if failure != nil {
-		return failure
+	plan, err := roster.Plan(ctx, r.plan)
+	if err != nil {
+		return err
+	}
+	if !r.options.Watch {
+		err = roster.Beat(ctx, r.options.ID)
 	}
 	r.adopt(plan, roster.Planner())
 	if r.options.Watch || roster.Planner() != r.options.ID {
@@ -119,5 +120,4 @@ func (r *Router) resign(ctx context.Context) {
 	if err := cluster.Resign(ctx, r.store, r.options.ID); err != nil {
 		r.options.Logger.Warn("the next router plans when this one's lease ends", "error", err)
 	}
-	r.beaten = time.Time{}
 }

@@ -67,7 +67,6 @@ type Router struct {
 	reading, planning, probing cluster.Loop
 	// One goroutine at a time reads the contents, and one the roster.
 	contentsTurn, rosterTurn sync.Mutex
-	beaten                   time.Time
 	planned                  *table // what the plan in force was made from
 
 	mu       sync.Mutex

@@ -25,6 +25,11 @@ type commands struct {
 	Site siteCommand `cmd:"" help:"Check and store a site's settings, or print them."`
 
 	Search searchCommand `cmd:"" help:"Search a site."`
+
+	Server serverCommand `cmd:"" help:"Hold packs for a cluster, and answer from them."`
+	Router routerCommand `cmd:"" help:"Place packs on servers, and serve the API from them."`
+	Serp   serpCommand   `cmd:"" help:"Serve the results page from a router or a server."`
+	Status statusCommand `cmd:"" help:"Show a cluster's servers and packs."`
 }
 
 func main() {

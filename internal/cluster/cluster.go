@@ -92,9 +92,20 @@ func (r *Roster) Tidy(ctx context.Context) (err error) {
 	return err
 }
 
-// Beat says that a router is alive and will plan.
-func Beat(ctx context.Context, bucket *store.Store, router string) error {
-	return bucket.Write(ctx, routersPrefix+store.Segment(router), strings.NewReader(""))
+// IsEmpty is true of a new bucket, and of a folder that has gone. A write would make that folder again.
+func (r *Roster) IsEmpty() bool { return len(r.Servers)+len(r.Routers)+len(r.plans) == 0 }
+
+// Beat says that a router is alive and will plan, unless it said so a moment ago.
+func (r *Roster) Beat(ctx context.Context, router string) error {
+	if age := time.Since(r.Routers[router].ModTime); age >= 0 && age < RouterBeat {
+		return nil
+	}
+	o := store.Object{Key: routersPrefix + store.Segment(router), ModTime: time.Now()}
+	err := r.bucket.Write(ctx, o.Key, strings.NewReader(""))
+	if err == nil {
+		r.Routers[router] = o
+	}
+	return err
 }
 
 // Resign lets the next router plan without waiting for the lease to end.

@@ -84,10 +84,17 @@ func (s *Server) beat(ctx context.Context) {
 				r.Traffic = s.requests.Swap(0) * int64(time.Minute) / int64(cluster.ServerBeat)
 			})
 		}
-		if s.announce(ctx) != nil {
+		if !s.renew(ctx) {
 			s.wake() // The round tries again, and logs why not.
 		}
 	}
+}
+
+func (s *Server) renew(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, cluster.BucketTimeout)
+	defer cancel()
+	roster, err := cluster.List(ctx, s.store)
+	return err == nil && !roster.IsEmpty() && s.announce(ctx) == nil
 }
 
 func (s *Server) withdraw() {

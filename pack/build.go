@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -135,9 +136,11 @@ func (b *build) send(ctx context.Context, pages chan<- *index.Page) error {
 			wanted = append(wanted, i)
 		}
 	}
+	// Pages that were stored together lie together on disk and share their words.
+	slices.SortStableFunc(wanted, func(i, j int) int { return b.objects[i].ModTime.Compare(b.objects[j].ModTime) })
 	b.progress.Total = len(wanted)
 	memory := semaphore.NewWeighted(inFlight)
-	err := b.each(ctx, len(wanted), func(ctx context.Context, i int) error {
+	err := each(ctx, len(wanted), store.Readers, func(ctx context.Context, i int) error {
 		o, page := b.objects[wanted[i]], &index.Page{}
 		if o.Settled(b.listed) { // Without a stamp, it is read again next time.
 			page.Stamp = o.Stamp()

@@ -120,7 +120,7 @@ func (p *Packer) URLs(ctx context.Context, host string) ([]string, error) {
 		return nil, err
 	}
 	urls := make([]string, len(objects))
-	err = p.each(ctx, len(objects), func(ctx context.Context, i int) error {
+	err = each(ctx, len(objects), store.Readers, func(ctx context.Context, i int) error {
 		var page packsearch.Page
 		err := p.read(ctx, host, objects[i], &page)
 		if err == nil {

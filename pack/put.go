@@ -96,18 +96,18 @@ func (p *Packer) Delete(ctx context.Context, urls ...string) error {
 // change makes n changes as one batch, and tells of the hosts that they touched.
 func (p *Packer) change(ctx context.Context, n int, apply func(context.Context, *store.Batch, int) error) error {
 	batch := p.store.NewBatch()
-	hosts, err := batch.Finish(ctx, p.each(ctx, n, func(ctx context.Context, i int) error { return apply(ctx, batch, i) }))
+	hosts, err := batch.Finish(ctx, each(ctx, n, p.store.Writers(), func(ctx context.Context, i int) error { return apply(ctx, batch, i) }))
 	for _, host := range hosts {
 		p.options.Hints.Send(hint.Hint{Kind: hint.Pages, Name: host})
 	}
 	return err
 }
 
-// each calls work with the numbers below n, as many at once as suits the bucket, until one fails.
-func (p *Packer) each(ctx context.Context, n int, work func(context.Context, int) error) error {
+// each calls work with the numbers below n, so many at once, until one fails.
+func each(ctx context.Context, n, atOnce int, work func(context.Context, int) error) error {
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(n, p.store.Concurrency()) {
+	for range min(n, atOnce) {
 		group.Go(func() (err error) {
 			for i := int(taken.Add(1)); i <= n && err == nil; i = int(taken.Add(1)) {
 				if err = ctx.Err(); err == nil {

@@ -16,8 +16,9 @@ import (
 type commands struct {
 	bench
 
-	Corpus corpusCommand `cmd:"" help:"Fetch the large corpus and draw its queries, if they are not there."`
-	Search searchCommand `cmd:"" default:"withargs" help:"Build and search the corpus, beside the peers."`
+	Corpus  corpusCommand  `cmd:"" help:"Fetch the large corpus and draw its queries, if they are not there."`
+	Search  searchCommand  `cmd:"" default:"withargs" help:"Build and search the corpus, beside the peers."`
+	Packing packingCommand `cmd:"" help:"Build, update and overpack the corpus, and time a change until it is searchable."`
 
 	Relevance   relevanceCommand   `cmd:"" help:"Score the ranking on judged collections."`
 	Forgiveness forgivenessCommand `cmd:"" help:"Count how often titles and misspelt queries find their pages."`

@@ -72,7 +72,7 @@ func (a *assembly) room(parts []store.Part) (n int) {
 func (a *assembly) take(ctx context.Context, parts []store.Part, keep func(url, stamp string) bool) error {
 	files := make([]file, len(parts))
 	group, fetching := errgroup.WithContext(ctx)
-	group.SetLimit(min(a.store.Concurrency(), 8))
+	group.SetLimit(8)
 	for i, part := range parts {
 		files[i] = file{path: a.newPath(), size: part.Size, pages: part.Pages}
 		group.Go(func() (err error) {

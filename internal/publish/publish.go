@@ -130,7 +130,7 @@ func (a *assembly) run(ctx context.Context, job Job) error {
 	if job.Pages == nil {
 		return a.flush(ctx, true)
 	}
-	pages := make(chan *index.Page, 8)
+	pages := make(chan *index.Page, 2)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		err := job.Pages(ctx, pages)

@@ -110,7 +110,7 @@ func (h *batchHost) resume() error {
 // Finish makes the batch durable unless failure is set. Either way, it returns the hosts that may have changed.
 func (b *Batch) Finish(ctx context.Context, failure error) (hosts []string, err error) {
 	var group errgroup.Group
-	group.SetLimit(b.store.Concurrency())
+	group.SetLimit(b.store.Writers())
 	for name, h := range b.hosts {
 		if !h.opened {
 			continue

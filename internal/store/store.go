@@ -65,12 +65,15 @@ func New(bucket *blob.Bucket) *Store {
 	return &Store{backend: service{bucket}}
 }
 
-// Concurrency is the number of objects that are worth reading or writing at once.
-func (s *Store) Concurrency() int {
+// Readers is the number of objects that are worth reading at once, from a service or a cold disk.
+const Readers = 32
+
+// Writers is the number that are worth writing at once. In a folder, more would only contend for a directory.
+func (s *Store) Writers() int {
 	if s.folder != nil {
 		return 4
 	}
-	return 32
+	return Readers
 }
 
 // An Object is an entry of a listing.

@@ -217,7 +217,7 @@ type Range struct {
 
 // FacetQuery is a search for entities of one kind.
 type FacetQuery struct {
-	// Name is the facet set's name.
+	// Name is the facet set's name. Without one, the values are the sets, each counting its rows.
 	Name string
 	// Kind is the kind to search. Without one, the values are the set's kinds, each counting its entities.
 	Kind string

@@ -41,6 +41,9 @@ func (r *Router) Suggest(ctx context.Context, name, prefix string) ([]string, er
 
 // Facet implements [packsearch.Faceter].
 func (r *Router) Facet(ctx context.Context, q packsearch.FacetQuery) (packsearch.FacetResults, error) {
+	if q.Name == "" {
+		return r.table.Load().contents.FacetSets(q)
+	}
 	if err := query.CheckLimits(q.Text, q.Limit, q.Offset, q.Filter); err != nil {
 		return packsearch.FacetResults{}, err
 	}

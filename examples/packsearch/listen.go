@@ -13,15 +13,6 @@ import (
 	"github.com/packsearch/packsearch/internal/admin"
 )
 
-// listen prints the URL that it got, and serves until ctx ends.
-func listen(ctx context.Context, addr string, handler http.Handler) error {
-	listener, err := bind("Listening", addr)
-	if err != nil {
-		return err
-	}
-	return serveOn(ctx, listener, handler)
-}
-
 func bind(label, addr string) (net.Listener, error) {
 	listener, err := net.Listen("tcp", addr)
 	if err == nil {

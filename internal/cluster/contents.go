@@ -11,6 +11,7 @@ import (
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/address"
+	"github.com/packsearch/packsearch/internal/query"
 	"github.com/packsearch/packsearch/internal/settings"
 	"github.com/packsearch/packsearch/internal/store"
 )
@@ -125,6 +126,24 @@ func (c *Contents) Site(site string) (packsearch.Site, error) {
 		return packsearch.Site{}, err
 	}
 	return c.Settings[name.Name].Display(name.Name, c.Heads[name].Info().Pages), nil
+}
+
+// FacetSets answers a facet query that names no set.
+func (c *Contents) FacetSets(q packsearch.FacetQuery) (packsearch.FacetResults, error) {
+	if c == nil {
+		return packsearch.FacetResults{}, fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
+	}
+	if err := query.CheckLimits(q.Text, q.Limit, q.Offset); err != nil {
+		return packsearch.FacetResults{}, err
+	}
+	sets := []packsearch.FacetValue{}
+	for name, head := range c.Heads {
+		if name.Facet {
+			sets = append(sets, packsearch.FacetValue{ID: name.Name, Label: name.Name, Count: int64(head.Info().Pages)})
+		}
+	}
+	slices.SortFunc(sets, func(a, b packsearch.FacetValue) int { return cmp.Compare(a.ID, b.ID) })
+	return packsearch.FacetResults{Total: len(sets), Values: sets[min(q.Offset, len(sets)):min(q.Offset+cmp.Or(q.Limit, 10), len(sets))]}, nil
 }
 
 // Sites answers [packsearch.Directory.Sites].

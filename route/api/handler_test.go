@@ -105,12 +105,12 @@ func request(handler http.Handler, method, target string, headers ...string) *ht
 
 // A node is any object of the OpenAPI file.
 type node struct {
-	Ref                          string `json:"$ref"`
-	Name, In, Type               string
-	Example, Required            json.RawMessage
-	Schema, Items, Get           *node
-	AdditionalProperties         *node
-	Parameters                   []*node
+	Ref                            string `json:"$ref"`
+	Name, In, Type                 string
+	Example, Required              json.RawMessage
+	Schema, Items, Get             *node
+	AdditionalProperties           *node
+	Parameters                     []*node
 	Properties, Content, Responses map[string]*node
 }
 

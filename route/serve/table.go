@@ -135,6 +135,9 @@ func (s *Server) Suggest(ctx context.Context, site, prefix string) ([]string, er
 
 // Facet implements [packsearch.Faceter].
 func (s *Server) Facet(ctx context.Context, q packsearch.FacetQuery) (packsearch.FacetResults, error) {
+	if q.Name == "" {
+		return s.directory().FacetSets(q)
+	}
 	t := s.borrow()
 	defer t.users.Done()
 	w, _, err := t.find(ctx, cluster.Name{Name: q.Name, Facet: true})

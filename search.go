@@ -151,7 +151,8 @@ type Query struct {
 	Within Filter
 	// Count names the kinds whose values are counted among the matches: host,
 	// path, language, type, tags, fields.NAME, created and changed (by year).
-	// "changed:FROM..TO" counts one range. A kind's own filter does not narrow its counts.
+	// "changed:FROM..TO" counts one range, and "path:FOLDER" the folders in one.
+	// A kind's own filter does not narrow its counts.
 	Count []string
 	// Collection is the ID or name of a collection in the site's settings.
 	Collection string

@@ -174,11 +174,16 @@ func (l *loader) locationID(parent, level, code string) string {
 }
 
 // asTyped is a name as M-Lab's page sends it, which is without its accented letters.
+// The page sends nothing shorter than three letters.
 func asTyped(name string) string {
-	return strings.Map(func(r rune) rune {
+	name = strings.Map(func(r rune) rune {
 		if r >= utf8.RuneSelf {
 			return -1
 		}
 		return r
 	}, name)
+	if len(name) < 3 {
+		return ""
+	}
+	return name
 }

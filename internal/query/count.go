@@ -52,9 +52,14 @@ func (c *column) add(id, label string, pages []uint32) {
 func (j *job) column(name string) *column {
 	return cached(cacheKey{pack: j.Pack, kind: "column", term: Term{Text: name}}, func() *column {
 		c := &column{groupOf: make([]uint32, len(j.rows)), groups: []group{{}}}
-		switch kind, dates := countedKind(name); {
-		case dates != nil:
-			c.add(dates[0], dates[0], j.pagesWith(kind, dates[0]))
+		switch kind, within := countedKind(name); {
+		case within != nil && kind == "path":
+			for _, folder := range j.foldersIn(within[0]) {
+				c.add(folder, folder, j.pagesWith(kind, folder))
+				j.check()
+			}
+		case within != nil:
+			c.add(within[0], within[0], j.pagesWith(kind, within[0]))
 		case isDate(kind):
 			for year, pages := range j.byYear(kind) {
 				c.add(strconv.Itoa(year), strconv.Itoa(year), pages)

@@ -32,10 +32,12 @@ func (j *job) allowed(conditions []Condition, lifted string) (allowed pageSet) {
 
 // having returns the pages that have one of a kind's values.
 func (j *job) having(kind string, values ...string) pageSet {
-	key := cacheKey{pack: j.Pack, kind: "having", term: Term{Text: kind}}
+	var all strings.Builder
 	for _, value := range values {
-		key.term.Also += strings.ReplaceAll(value, "\x00", "") + "\x00"
+		all.WriteString(strings.ReplaceAll(value, "\x00", ""))
+		all.WriteByte(0)
 	}
+	key := cacheKey{pack: j.Pack, kind: "having", term: Term{Text: kind, Also: all.String()}}
 	return cached(key, func() pageSet {
 		set := newPageSet(len(j.rows))
 		for _, value := range values {
@@ -88,11 +90,7 @@ func (j *job) pagesAt(kind, value string) (pages []uint32) {
 		return nil
 	}
 	path = strings.TrimSuffix(path, "/")
-	for name := range j.index.Labels("host") {
-		host := string(name.Key)
-		if wanted != "" && host != wanted && (kind != "site" || !strings.HasSuffix(host, "."+wanted)) {
-			continue
-		}
+	for _, host := range j.hostsOf(wanted, kind == "site") {
 		for _, url := range [...]string{"http://" + host + path, "https://" + host + path} {
 			pages = append(pages, j.between(url, url+"\x00")...)
 			if kind == "url" {
@@ -103,6 +101,35 @@ func (j *job) pagesAt(kind, value string) (pages []uint32) {
 		}
 	}
 	return pages
+}
+
+// hostsOf returns a host, perhaps with its subdomains. No host stands for all.
+func (j *job) hostsOf(wanted string, subdomains bool) (hosts []string) {
+	if wanted != "" && !subdomains {
+		return []string{wanted}
+	}
+	for name := range j.index.Labels("host") {
+		if host := string(name.Key); wanted == "" || host == wanted || strings.HasSuffix(host, "."+wanted) {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}
+
+// foldersIn lists the folders that are directly in one, each with its host.
+func (j *job) foldersIn(parent string) []string {
+	_, path, _ := address.Split(parent)
+	depth := strings.Count(strings.TrimSuffix(path, "/"), "/")
+	var folders []string
+	for _, page := range j.pagesAt("path", parent) {
+		_, place, _ := strings.Cut(j.index.URL(page), "://")
+		place, _, _ = strings.Cut(place, "?")
+		if segments := strings.SplitN(place, "/", depth+3); len(segments) == depth+3 && segments[depth+1] != "" {
+			folders = append(folders, strings.Join(segments[:depth+2], "/"))
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
 }
 
 type pageList []uint32

@@ -67,9 +67,9 @@ func Check(q packsearch.Query) error {
 	return nil
 }
 
-// countedKind splits "changed:FROM..TO".
-func countedKind(name string) (kind string, dates []string) {
-	if kind, span, ok := strings.Cut(name, ":"); ok && isDate(kind) {
+// countedKind splits "changed:FROM..TO" and "path:FOLDER".
+func countedKind(name string) (kind string, within []string) {
+	if kind, span, ok := strings.Cut(name, ":"); ok && (isDate(kind) || kind == "path") {
 		return kind, []string{span}
 	}
 	return name, nil

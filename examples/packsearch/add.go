@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -104,6 +105,9 @@ func (f sourceFlags) ingest(ctx context.Context, packer *pack.Packer) (ingest.Su
 	}
 	var pdfs pdf.Reader
 	defer pdfs.Close()
+	if cache, err := os.UserCacheDir(); err == nil {
+		pdfs.CacheDir = filepath.Join(cache, "packsearch")
+	}
 	display := newIngestDisplay(f.Verbose)
 	summary, err := ingest.Add(ctx, packer, &ingest.Options{
 		BaseURL: f.BaseURL, Prune: f.Prune, Force: f.Force, DateOrder: f.DateOrder, ReadPDF: pdfs.Read,

@@ -23,6 +23,8 @@ type commands struct {
 	Relevance   relevanceCommand   `cmd:"" help:"Score the ranking on judged collections."`
 	Forgiveness forgivenessCommand `cmd:"" help:"Count how often titles and misspelt queries find their pages."`
 
+	Ingest ingestCommand `cmd:"" help:"Take a folder of HTML to a pack, beside Pagefind."`
+
 	Facets facetsCommand `cmd:"" help:"Build and search a generated facet set, beside SQLite and OpenSearch."`
 	Counts countsCommand `cmd:"" help:"Search the corpus with and without counts."`
 }

@@ -61,55 +61,70 @@ func outline(blocks []block, title string) (lead string, sections []packsearch.S
 	if len(blocks) > 1 && blocks[0].Level > 0 && strings.Contains(title, blocks[0].Text) {
 		blocks = blocks[1:]
 	}
-	// An open heading is one that later text may be under. Its text ends where the depth falls below floor.
-	type open struct {
-		level  uint8
-		anchor string
-		floor  int
-	}
-	above := []open{{}}
+	all, above := []packsearch.Section{{}}, trail{{}}
 	var text strings.Builder
-	start := func(heading string) {
-		if sections == nil {
-			lead = text.String()
-		} else {
-			sections[len(sections)-1].Content = text.String()
-		}
+	end := func() {
+		all[len(all)-1].Content = text.String()
 		text.Reset()
-		sections = append(sections, packsearch.Section{Heading: heading, Anchor: above[len(above)-1].anchor})
 	}
 	for i, b := range blocks {
-		isHeading, depth := b.Level > 0 && len(b.Text) <= maxHeadingBytes, len(above)
-		for top := above[depth-1]; len(above) > 1 && (b.Floor < top.floor || isHeading && top.level >= b.Level && top.level != termLevel); {
-			above = above[:len(above)-1]
-			top = above[len(above)-1]
-		}
-		if isHeading {
-			if top := above[len(above)-1]; top.level == termLevel && top.floor >= b.Floor {
-				above = above[:len(above)-1]
-			}
-			heading := open{level: b.Level, anchor: b.Anchor}
-			// A term, or the title of a note, heads only the element that it is in.
-			if i+1 < len(blocks) && (b.Level == termLevel || b.Anchor == "") {
-				heading.floor = blocks[i+1].Floor
-			}
-			if b.Anchor == "" {
-				heading.anchor = above[len(above)-1].anchor
-			}
-			above = append(above, heading)
-			start(b.Text)
+		left := above.leave(b.Floor)
+		if b.Level > 0 && len(b.Text) <= maxHeadingBytes {
+			end()
+			above.enter(b, blocks[min(i+1, len(blocks)-1)].Floor)
+			all = append(all, packsearch.Section{Heading: b.Text, Anchor: above.top().anchor})
 			continue
 		}
-		if len(above) < depth {
-			start("")
+		if left {
+			end()
+			all = append(all, packsearch.Section{Anchor: above.top().anchor})
 		}
 		if text.Len() > 0 {
 			text.WriteByte('\n')
 		}
 		text.WriteString(b.Text)
 	}
-	if start(""); len(sections) == 1 {
-		return lead, nil
+	if end(); len(all) == 1 {
+		return all[0].Content, nil
 	}
-	return lead, sections[:len(sections)-1]
+	return all[0].Content, all[1:]
+}
+
+// A trail is the headings that the text is under, outermost first. The first is the page.
+type trail []heading
+
+type heading struct {
+	level  uint8
+	anchor string
+	// floor is the depth of the element that holds the heading and its text, and closed is set once that has ended.
+	floor  int
+	closed bool
+	// A boxed heading, such as a term or the title of a note, heads only that element.
+	boxed bool
+}
+
+func (t *trail) top() *heading { return &(*t)[len(*t)-1] }
+
+func (t *trail) pop() { *t = (*t)[:len(*t)-1] }
+
+// leave notes that the elements deeper than floor have ended, and reports whether a box did.
+func (t *trail) leave(floor int) (left bool) {
+	for t.top().boxed && floor < t.top().floor {
+		t.pop()
+		left = true
+	}
+	t.top().closed = t.top().closed || floor < t.top().floor
+	return left
+}
+
+// enter adds a heading. One that has no anchor takes that of the heading that it is under.
+func (t *trail) enter(b block, floor int) {
+	h := heading{level: b.Level, anchor: b.Anchor, floor: floor, boxed: b.Level == termLevel || b.Anchor == "" && floor > b.Floor}
+	for len(*t) > 1 && t.top().level >= b.Level && (!h.boxed || t.top().closed || floor <= t.top().floor) {
+		t.pop()
+	}
+	if h.anchor == "" {
+		h.anchor = t.top().anchor
+	}
+	*t = append(*t, h)
 }

@@ -32,8 +32,10 @@ const (
 // A Reader reads PDFs. The zero value works, and costs nothing until the first is read.
 // It is safe for concurrent use.
 type Reader struct {
-	// Timeout bounds the time spent on one document, a minute by default.
+	// Timeout bounds the time spent on one page, 20 seconds by default. A document has ten times that.
 	Timeout time.Duration
+	// CacheDir, if it can be written, keeps the compiled engine, which saves seconds at each later start.
+	CacheDir string
 
 	start sync.Once
 	pool  pdfium.Pool
@@ -50,15 +52,19 @@ func (r *Reader) Read(ctx context.Context, file []byte) (packsearch.Page, error)
 	if err != nil {
 		return packsearch.Page{}, err
 	}
-	timeout := cmp.Or(r.Timeout, time.Minute)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("reading the PDF took longer than the limit of %s", timeout))
+	timeout := cmp.Or(r.Timeout, 20*time.Second)
+	ctx, cancel := context.WithTimeoutCause(ctx, 10*timeout, fmt.Errorf("the PDF took longer than the limit of %s", 10*timeout))
 	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	watchdog := time.AfterFunc(timeout, func() { stop(fmt.Errorf("a page of the PDF took longer than the limit of %s", timeout)) })
+	defer watchdog.Stop()
 	killed := make(chan struct{})
 	spare := context.AfterFunc(ctx, func() {
 		defer close(killed)
 		_ = engine.Kill()
 	})
-	page, err := read(engine, file)
+	page, err := read(engine, file, func() { watchdog.Reset(timeout) })
 	if !spare() {
 		<-killed
 		return packsearch.Page{}, context.Cause(ctx)
@@ -68,13 +74,25 @@ func (r *Reader) Read(ctx context.Context, file []byte) (packsearch.Page, error)
 }
 
 func (r *Reader) startEngine() {
+	config := wazero.NewRuntimeConfig().WithCloseOnContextDone(true).WithMemoryLimitPages(memoryBytes / wasmPageBytes).
+		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling)
+	if r.CacheDir != "" {
+		if cache, err := wazero.NewCompilationCacheWithDir(r.CacheDir); err == nil {
+			if r.open(config.WithCompilationCache(cache)); r.err == nil {
+				return
+			}
+		}
+	}
+	r.open(config)
+}
+
+func (r *Reader) open(config wazero.RuntimeConfig) {
 	instances := min(runtime.GOMAXPROCS(0), maxInstances)
 	r.pool, r.err = webassembly.Init(webassembly.Config{
 		Context: experimental.WithCompilationWorkers(context.Background(), instances),
 		MaxIdle: instances, MaxTotal: instances, Stdout: io.Discard, Stderr: io.Discard,
-		FSConfig: wazero.NewFSConfig(), // The default mounts the whole disk.
-		RuntimeConfig: wazero.NewRuntimeConfig().WithCloseOnContextDone(true).WithMemoryLimitPages(memoryBytes / wasmPageBytes).
-			WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling),
+		FSConfig:      wazero.NewFSConfig(), // The default mounts the whole disk.
+		RuntimeConfig: config,
 	})
 }
 
@@ -100,7 +118,7 @@ func explain(err error) error {
 	return fmt.Errorf("the PDF is broken, or needs more than %d MiB of memory: %.60q", memoryBytes>>20, err.Error())
 }
 
-func read(engine pdfium.Pdfium, file []byte) (page packsearch.Page, err error) {
+func read(engine pdfium.Pdfium, file []byte, nextPage func()) (page packsearch.Page, err error) {
 	opened, err := engine.OpenDocument(&requests.OpenDocument{File: &file})
 	if err != nil {
 		return page, err
@@ -111,6 +129,7 @@ func read(engine pdfium.Pdfium, file []byte) (page packsearch.Page, err error) {
 	}
 	var texts []string
 	for i, size := 0, 0; i < count.PageCount; i++ {
+		nextPage()
 		text, err := engine.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}})
 		if err != nil {
 			return page, err

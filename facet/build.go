@@ -150,7 +150,7 @@ func (d *draft) setParent(child, parent uint32) error {
 		return invalid("the %s %q would be its own ancestor: give each level ids of its own", d.name, id)
 	}
 	if old != 0 && !d.isWithin(parent, old) {
-		return invalid("the %s %q is in both %q and %q: give it an id that tells the two apart",
+		return invalid("the %s %q is in both %q and %q: give it an id that tells the two apart, such as COLUMN+PARENT_COLUMN",
 			d.name, id, d.entities[old].ID, d.entities[parent].ID)
 	}
 	d.parent[child] = parent

@@ -68,7 +68,7 @@ const maxPaths = 10_000
 // A flattener picks cells out of objects.
 type flattener struct {
 	names, cells []string
-	isExact      []bool           // the file has the name as written, so looser matches do not count
+	isExact      []bool           // this row has the name as written, so looser matches do not count
 	paths        map[string][]int // the cells that each name in the file may fill
 }
 
@@ -87,6 +87,7 @@ func selectJSON(in *bufio.Reader, names, required []string, row func([]string) e
 			return invalid("line %d is not UTF-8: save the file as UTF-8", line)
 		}
 		clear(f.cells)
+		clear(f.isExact)
 		if err := f.read("", text); err != nil {
 			return atLine(line, err)
 		}

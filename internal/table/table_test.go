@@ -68,3 +68,18 @@ func TestFaultsAreNamed(t *testing.T) {
 		require.ErrorContains(t, err, message)
 	}
 }
+
+func TestCount(t *testing.T) {
+	for cell, want := range map[string]int64{
+		"0": 0, "1200": 1200, "+1200": 1200, "010": 10, "1,200": 1200, "1,200.00": 1200, "1 200": 1200, "1\u00a0200,0": 1200, "1'200": 1200,
+		"1.200,00": 1200, "1.200.000": 1200000, "1200.0": 1200, "1200,00": 1200, "1.2e3": 1200, "1.2E+03": 1200, "010.0": 10, "1200.000": 1200,
+	} {
+		n, err := Count("tests", cell)
+		require.NoError(t, err, cell)
+		require.Equal(t, want, n, cell)
+	}
+	for _, cell := range []string{"", "-1", "1.5", "1,5", "1.200", "1.000", "12,34,5", "0x10", "4/2", "NaN", "1e99", "9223372036854775808", "$5"} {
+		_, err := Count("tests", cell)
+		require.ErrorIs(t, err, packsearch.ErrInvalid, cell)
+	}
+}

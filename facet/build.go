@@ -15,6 +15,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/packsearch/packsearch"
 )
 
@@ -95,10 +97,11 @@ func (b *Builder) Add(weight int64, ids ...string) error {
 }
 
 func (d *draft) number(id string) uint32 {
-	n, ok := d.numbers[id]
+	key := norm.NFC.String(id) // An accent has two encodings, which nobody can tell apart.
+	n, ok := d.numbers[key]
 	if !ok {
-		id, n = strings.Clone(id), uint32(len(d.entities))
-		d.numbers[id], d.entities, d.parent = n, append(d.entities, Entity{ID: id}), append(d.parent, 0)
+		n = uint32(len(d.entities))
+		d.numbers[strings.Clone(key)], d.entities, d.parent = n, append(d.entities, Entity{ID: strings.Clone(id)}), append(d.parent, 0)
 	}
 	return n
 }

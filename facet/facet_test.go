@@ -53,6 +53,14 @@ func TestTablesAndJSONLinesAgree(t *testing.T) {
 	}
 }
 
+func TestTotalsAndAccents(t *testing.T) {
+	b, err := read(t, "firm,n\nElf\u00e9,\"1,200\"\nElfe\u0301,3\nTotal,7\nGrand total:,\"1,210\"\n", "firm=firm", "", "", "n")
+	require.NoError(t, err)
+	answer, err := open(t, b).Facet(t.Context(), packsearch.FacetQuery{Kind: "firm"})
+	require.NoError(t, err)
+	require.Equal(t, []packsearch.FacetValue{{ID: "Elfé", Label: "Elfé", Count: 1203}, {ID: "Total", Label: "Total", Count: 7}}, answer.Values)
+}
+
 func TestBadTables(t *testing.T) {
 	var chain strings.Builder
 	for i := range 40 {

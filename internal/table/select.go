@@ -16,7 +16,7 @@ import (
 // Select calls row with the named cells of each row of a table, or of each
 // object of JSON Lines, where a.b names a nested value. A column that is not
 // required may be absent, and is then empty, as null and \N are. Row must not
-// change or keep the slice. Its errors get the line.
+// change or keep the slice. Its errors get the line. A table's row of totals is skipped.
 func Select(r io.Reader, names, required []string, row func(cells []string) error) error {
 	in, use := decode(r), row
 	row = func(cells []string) error {
@@ -44,12 +44,15 @@ func Select(r io.Reader, names, required []string, row func(cells []string) erro
 	for i, name := range names {
 		columns[i] = t.Column(name)
 	}
-	for {
+	for sums := (totals{sums: make([]float64, len(t.Columns))}); ; {
 		cells, err := t.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
+		}
+		if sums.isTotal(cells) {
+			continue
 		}
 		for i, column := range columns {
 			if column >= 0 {

@@ -33,7 +33,7 @@ type world struct {
 var steps []func(*godog.ScenarioContext, *world)
 
 func TestFeatures(t *testing.T) {
-	runFeatures(t, "", func(*world) *blob.Bucket { return memblob.OpenBucket(nil) })
+	runFeatures(t, "~@broker", func(*world) *blob.Bucket { return memblob.OpenBucket(nil) })
 }
 
 // runFeatures runs the scenarios that have the tags, each on a new bucket.

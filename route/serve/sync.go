@@ -251,8 +251,8 @@ func (r *round) fates(reports []*cluster.Report) func(*file) fate {
 	cramped := slices.ContainsFunc(slices.Collect(maps.Values(r.failures)), func(f *failure) bool { return errors.Is(f.err, errNoRoom) })
 	return func(f *file) fate {
 		head := r.contents.Successor(f.ID())
-		if head == nil {
-			return kept
+		if head == nil { // The group or domain has ended.
+			return takenOver
 		}
 		next, outdated := cluster.Files(head), head.Prefix() != f.Pack
 		_, isDuty := r.duties[head.ID]

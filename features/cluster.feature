@@ -61,6 +61,7 @@ Feature: A cluster
   Scenario: Servers keep the last plan when the routers vanish
     Given the servers A, B
     And a router that keeps 1 copy
+    And every server holds a pack
     And the cluster has settled
     And a router that only watches
     When the router that plans stops

@@ -29,10 +29,11 @@ import (
 // A cluster is one scenario's servers and routers, which talk over loopback.
 type cluster struct {
 	*world
-	poll    time.Duration
-	servers map[string]*member
-	routers []*runningRouter
-	sites   []string
+	poll     time.Duration
+	servers  map[string]*member
+	routers  []*runningRouter
+	replicas int
+	sites    []string
 	// largest is the size of the largest pack so far, and split is the site that is in parts.
 	largest  int64
 	split    []packsearch.Page
@@ -160,7 +161,7 @@ func (c *cluster) registerChecks(s *godog.ScenarioContext) {
 
 // soon waits for the cluster's own goroutines, and fails only if they take far too long.
 func (c *cluster) soon(check func(*assert.CollectT)) {
-	require.EventuallyWithT(c.T, check, time.Minute, 10*time.Millisecond)
+	require.EventuallyWithT(c.T, check, 30*time.Second, 10*time.Millisecond)
 }
 
 func (c *cluster) statusSoon(check func(*assert.CollectT, packsearch.Status)) {
@@ -179,12 +180,14 @@ func (c *cluster) settle() {
 		c.soon(func(t *assert.CollectT) { assert.True(t, m.Ready()) })
 	}
 	c.statusSoon(func(t *assert.CollectT, status packsearch.Status) {
+		assert.Positive(t, status.Plan)
 		assert.Len(t, status.Servers, len(c.servers))
 		for _, server := range status.Servers {
 			assert.Equal(t, c.servers[server.ID].Status().Files, server.Files)
 		}
 		for _, p := range status.Packs {
 			assert.Equal(t, p.Generation, p.Serving, p.Name)
+			assert.Equal(t, min(c.replicas, len(c.servers)), p.Copies, p.Name)
 		}
 	})
 }
@@ -287,6 +290,7 @@ func (c *cluster) startRouter(options route.Options) {
 	id := fmt.Sprint("router", len(c.routers))
 	options.ID, options.Poll, options.Hints = id, c.poll, c.hints(id)
 	options.DeadAfter, options.SlowAfter = 100*time.Millisecond, 20*time.Millisecond
+	c.replicas = cmp.Or(c.replicas, options.Replicas, 2)
 	router := route.New(c.bucket, &options)
 	require.NoError(c.T, router.Sync(c.ctx))
 	c.routers, c.backend = append(c.routers, &runningRouter{router, c.background(router.Run)}), router

@@ -26,6 +26,8 @@ type commands struct {
 	Ingest ingestCommand `cmd:"" help:"Take a folder of HTML to a pack, beside Pagefind."`
 
 	Facets facetsCommand `cmd:"" help:"Build and search a generated facet set, beside SQLite and OpenSearch."`
+	Page   pageCommand   `cmd:"" help:"Serve the whole results page from three processes, beside bleve in one."`
+
 	Counts countsCommand `cmd:"" help:"Search the corpus with and without counts."`
 }
 

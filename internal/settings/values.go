@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -94,7 +95,7 @@ func (p *place) UnmarshalYAML(node *yaml.Node) error {
 	return expect(node, ok, "a page, such as www.example.gov/old.html, or a folder, such as /drafts/*")
 }
 
-// parsePlace refuses what would match nothing in silence: other wildcards, and a path without its first slash.
+// parsePlace refuses what would match nothing in silence: other wildcards, a path without its first slash, and two places in one.
 func parsePlace(written string) (place, bool) {
 	written = strings.TrimSpace(written)
 	isFolder := strings.HasSuffix(written, "/*")
@@ -103,9 +104,10 @@ func parsePlace(written string) (place, bool) {
 	}
 	host, path, ok := address.Split(written)
 	hasHost := strings.ContainsAny(host, ".:") || strings.Contains(written, "://")
-	return place{host, strings.TrimSuffix(path, "/"), isFolder}, ok && (host == "" || hasHost) &&
-		!strings.Contains(written, "*") && !strings.HasPrefix(written, "//") && !strings.Contains(written, " /")
+	return place{host, strings.TrimSuffix(path, "/"), isFolder}, ok && (host == "" || hasHost) && !mistaken.MatchString(written)
 }
+
+var mistaken = regexp.MustCompile(`\*|^//|\s\S*://|\s/|\s[\w.-]+\.[a-z]+/`)
 
 func (p place) String() string {
 	if p.path == "" {

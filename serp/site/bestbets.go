@@ -126,6 +126,12 @@ func openTable(file []byte) (rows *table.Reader, order []int, first []string, er
 			order[i] = i
 		}
 	}
+	// One that is missing may be there under another name, and without it an old best bet would come back.
+	for i, name := range rows.Columns {
+		if slices.Contains(order, -1) && name != "" && !slices.Contains(order, i) {
+			return nil, nil, nil, invalid("the column %.80q is none of %s: rename or remove it", name, strings.Join(columns, ", "))
+		}
+	}
 	return rows, order, nil, nil
 }
 

@@ -3,6 +3,7 @@ package features
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/cucumber/godog"
@@ -38,7 +39,11 @@ func TestFeatures(t *testing.T) {
 
 // runFeatures runs the scenarios that have the tags, each on a new bucket.
 func runFeatures(t *testing.T, tags string, newBucket func(*world) *blob.Bucket) {
-	suite := godog.TestSuite{
+	require.Zero(t, newSuite(t, strings.TrimSuffix("~@clock && "+tags, " && "), newBucket).Run())
+}
+
+func newSuite(t *testing.T, tags string, newBucket func(*world) *blob.Bucket) godog.TestSuite {
+	return godog.TestSuite{
 		Options: &godog.Options{Format: "progress", Paths: []string{"."}, Tags: tags, Strict: true, TestingT: t, NoColors: true},
 		ScenarioInitializer: func(scenario *godog.ScenarioContext) {
 			w := &world{ctx: t.Context(), dir: t.TempDir}
@@ -58,7 +63,6 @@ func runFeatures(t *testing.T, tags string, newBucket func(*world) *blob.Bucket)
 			}
 		},
 	}
-	require.Zero(t, suite.Run())
 }
 
 func (w *world) cleanup(f func()) { w.cleanups = append(w.cleanups, f) }

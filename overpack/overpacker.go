@@ -13,7 +13,6 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -58,7 +57,7 @@ type OverPacker struct {
 	domains   domains
 	invalid   error // in the options
 
-	surveying sync.Mutex
+	surveying chan struct{} // a lock that a cancelled build need not wait for
 	latest    atomic.Pointer[survey]
 }
 
@@ -66,7 +65,7 @@ var _ packsearch.OverPacker = (*OverPacker)(nil)
 
 // New returns an overpacker for a bucket, which it does not close. The options may be nil.
 func New(bucket *blob.Bucket, options *Options) *OverPacker {
-	o := &OverPacker{store: store.New(bucket), options: *cmp.Or(options, &Options{})}
+	o := &OverPacker{store: store.New(bucket), options: *cmp.Or(options, &Options{}), surveying: make(chan struct{}, 1)}
 	o.options.Logger = cmp.Or(o.options.Logger, slog.New(slog.DiscardHandler))
 	o.publisher = publish.Publisher{Store: o.store, Dir: o.options.Dir, PartBytes: o.options.PartBytes}
 	o.domains, o.invalid = newDomains(o.options.Domains)

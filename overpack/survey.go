@@ -45,8 +45,12 @@ func (t *target) info(pack *store.Pack) packsearch.PackInfo {
 
 // surveySince returns a survey that began after a time. Thousands of sites that are due at once share one.
 func (o *OverPacker) surveySince(ctx context.Context, changed time.Time) (*survey, error) {
-	o.surveying.Lock()
-	defer o.surveying.Unlock()
+	select {
+	case o.surveying <- struct{}{}:
+		defer func() { <-o.surveying }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	if s := o.latest.Load(); s != nil && s.started.After(changed) {
 		return s, nil
 	}

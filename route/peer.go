@@ -92,11 +92,12 @@ func (r *Router) tellServers() {
 	for _, p := range r.peers {
 		p.news++
 	}
+	r.stirred = time.Now()
 	r.probing.Wake()
 }
 
-// probeAll starts a probe of each server that has none under way.
-func (r *Router) probeAll(ctx context.Context, probes *sync.WaitGroup) {
+// probeAll starts a probe of each server that has none under way, and returns when the next are due.
+func (r *Router) probeAll(ctx context.Context, probes *sync.WaitGroup) time.Duration {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, p := range r.peers {
@@ -117,6 +118,10 @@ func (r *Router) probeAll(ctx context.Context, probes *sync.WaitGroup) {
 			}
 		})
 	}
+	if time.Since(r.stirred) < probeInterval { // Reports are about to change.
+		return probeInterval / 5
+	}
+	return probeInterval
 }
 
 // probe returns the server's report, which is nil if it has not changed.

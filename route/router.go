@@ -73,6 +73,7 @@ type Router struct {
 	contents *cluster.Contents
 	looked   time.Time // when the contents were last read
 	known    time.Time // when the roster was first read
+	stirred  time.Time // when the servers were last given news
 	planner  string
 	plan     *cluster.Plan
 	peers    map[string]*peer
@@ -146,8 +147,7 @@ func (r *Router) Run(ctx context.Context) error {
 		})
 	})
 	r.probing.Run(ctx, log, "", func() (time.Duration, error) {
-		r.probeAll(ctx, &running)
-		return min(poll, probeInterval), nil
+		return min(poll, r.probeAll(ctx, &running)), nil
 	})
 	running.Wait()
 	if transport, ok := r.options.Transport.(interface{ CloseIdleConnections() }); ok {

@@ -29,6 +29,12 @@ type commands struct {
 	Page   pageCommand   `cmd:"" help:"Serve the whole results page from three processes, beside bleve in one."`
 
 	Counts countsCommand `cmd:"" help:"Search the corpus with and without counts."`
+
+	Hops      hopsCommand      `cmd:"" help:"Search the corpus through a router and the page, beside a bare proxy and bleve."`
+	Proxy     proxyCommand     `cmd:"" hidden:""`
+	Failures  failuresCommand  `cmd:"" help:"Kill, freeze and restart a cluster's processes under load, and count bad answers."`
+	Placement placementCommand `cmd:"" help:"Simulate the planner with 3,000 sites on 50 servers."`
+	Fleet     fleetCommand     `cmd:"" help:"Hold 3,000 packs on one server, and count an idle cluster's bucket requests."`
 }
 
 // bench is what all measurements share.

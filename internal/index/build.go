@@ -6,15 +6,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/packsearch/packsearch/internal/sqlfile"
@@ -50,6 +47,7 @@ type Built struct {
 func Build(ctx context.Context, path string, job Job) (Built, error) {
 	w := sqlfile.Create(path, Format)
 	b := &builder{Job: job, dir: filepath.Dir(path), file: w, records: w.Stream("records"), text: w.Stream("text")}
+	b.primers, b.primed = w.Stream("primers"), map[uint32]bool{}
 	totals, err := b.build(ctx)
 	for _, file := range b.spills {
 		err = errors.Join(err, file.Close(), os.Remove(file.Name()))
@@ -62,25 +60,25 @@ func Build(ctx context.Context, path string, job Job) (Built, error) {
 
 type builder struct {
 	Job
-	dir   string
-	file  *sqlfile.Writer
-	bytes atomic.Int64 // an estimate of the pack's size, from above
-	full  atomic.Bool
+	dir    string
+	file   *sqlfile.Writer
+	bytes  atomic.Int64 // an estimate of the pack's size, from above
+	full   atomic.Bool
+	sample chan *Page // taken from Pages already
 
-	mu            sync.Mutex
-	records, text *sqlfile.StreamWriter
-	spills        []*os.File
-	sources       []*source
-	pages         [][]builtPage // by source
-	count         uint32
+	mu                     sync.Mutex
+	records, text, primers *sqlfile.StreamWriter
+	primed                 map[uint32]bool
+	spills                 []*os.File
+	sources                []*source
+	pages                  [][]builtPage // by source
+	count                  uint32
 }
 
 type builtPage struct {
 	Row
 	url string
 }
-
-const maxAnalysers = 4
 
 func (b *builder) build(ctx context.Context) (_ Totals, err error) {
 	defer sqlfile.Catch(&err)
@@ -109,63 +107,6 @@ func (b *builder) build(ctx context.Context) (_ Totals, err error) {
 	return b.writeRows()
 }
 
-// include numbers a pack's kept pages, and returns the work of copying their records and text.
-func (b *builder) include(input Input) func(context.Context) error {
-	r := input.Pack
-	s := &source{in: bufio.NewReaderSize(r.postings.Reader(), readBuffer), words: &cursor{dictionary: r.words}}
-	pages := make([]builtPage, 0, r.Totals.Pages)
-	kept := 0
-	for page, row := range r.Rows() {
-		if input.Keep != nil && !input.Keep(page) {
-			s.numbers = append(s.numbers, dropped)
-			continue
-		}
-		s.numbers, pages = append(s.numbers, b.count), append(pages, builtPage{Row: row})
-		b.count, kept = b.count+1, kept+int(row.text.size)
-	}
-	b.sources, b.pages = append(b.sources, s), append(b.pages, pages)
-	b.bytes.Add(int64(r.Size()) * int64(kept) / int64(max(r.text.Len(), 1)))
-	return func(ctx context.Context) (err error) {
-		defer sqlfile.Catch(&err)
-		return b.copyPages(ctx, r, pages)
-	}
-}
-
-// copyPages reads a pack's records and text once through, since both were written in one order.
-func (b *builder) copyPages(ctx context.Context, r *Reader, pages []builtPage) error {
-	stored := make([]*builtPage, len(pages))
-	for i := range pages {
-		stored[i] = &pages[i]
-	}
-	slices.SortFunc(stored, func(a, b *builtPage) int { return cmp.Compare(a.text.offset, b.text.offset) })
-	records, bodies := window{stream: r.records}, window{stream: r.text}
-	for _, page := range stored {
-		record := records.at(page.record)
-		page.url = recordURL(record)
-		if err := cmp.Or(b.store(&page.Row, record, bodies.at(page.text)), ctx.Err()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// A window reads ahead in a stream.
-type window struct {
-	stream *sqlfile.Stream
-	start  int
-	bytes  []byte
-}
-
-func (w *window) at(s span) []byte {
-	offset, size := int(s.offset), int(s.size)
-	if offset < w.start || offset+size > w.start+len(w.bytes) {
-		n := min(max(size, writeBuffer), w.stream.Len()-offset)
-		w.start, w.bytes = offset, slices.Grow(w.bytes[:0], n)[:n]
-		w.stream.Read(w.bytes, offset)
-	}
-	return w.bytes[offset-w.start:][:size:size]
-}
-
 // store writes a page's record and text, and points its row at them.
 func (b *builder) store(row *Row, record, body []byte) error {
 	b.mu.Lock()
@@ -173,78 +114,6 @@ func (b *builder) store(row *Row, record, body []byte) error {
 	row.record, row.text = span{uint32(b.records.Len()), uint32(len(record))}, span{uint32(b.text.Len()), uint32(len(body))}
 	_, _ = b.records.Write(record) // The next write returns its error.
 	_, err := b.text.Write(body)
-	return err
-}
-
-func (b *builder) analyseAll(ctx context.Context) error {
-	if b.Pages == nil {
-		return nil
-	}
-	analysers := min(runtime.GOMAXPROCS(0), maxAnalysers)
-	group, ctx := errgroup.WithContext(ctx)
-	for range analysers {
-		group.Go(func() error { return b.analyse(ctx, cmp.Or(b.Memory, 96<<20)/analysers) })
-	}
-	return group.Wait()
-}
-
-func (b *builder) analyse(ctx context.Context, memory int) error {
-	a := analyser{run: &run{vocabulary: newVocabulary()}}
-	a.chunks.encoder = encoders.Get().(*zstd.Encoder)
-	defer encoders.Put(a.chunks.encoder)
-	var pages []builtPage
-	var record []byte
-	for p := b.take(ctx); p != nil; p = b.take(ctx) {
-		before := len(a.run.log) + a.run.bytes
-		a.analyse(p)
-		record = appendRecord(record[:0], p)
-		if err := b.store(&a.row, record, a.stored); err != nil {
-			return err
-		}
-		b.bytes.Add(int64(len(a.run.log) + a.run.bytes - before + len(record) + len(a.stored) + rowSize))
-		// The record is a copy: the page's own URL may pin all of its text.
-		if pages = append(pages, builtPage{a.row, recordURL(record)}); a.run.memory() > memory {
-			if err := b.spill(a.run, pages); err != nil {
-				return err
-			}
-			pages = nil
-		}
-	}
-	if ctx.Err() != nil || len(pages) == 0 {
-		return ctx.Err()
-	}
-	return b.spill(a.run, pages)
-}
-
-// take returns the next page to analyse, or nil.
-func (b *builder) take(ctx context.Context) *Page {
-	if b.MaxBytes > 0 && b.bytes.Load() >= int64(b.MaxBytes) {
-		b.full.Store(true)
-		return nil
-	}
-	select {
-	case p := <-b.Pages:
-		return p
-	case <-ctx.Done():
-		return nil
-	}
-}
-
-// spill moves a run to a scratch file, as the next source.
-func (b *builder) spill(r *run, pages []builtPage) error {
-	file, err := os.CreateTemp(b.dir, "run-*")
-	if err != nil {
-		return err
-	}
-	err = r.spill(file)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	s := &source{in: bufio.NewReaderSize(io.NewSectionReader(file, 0, 1<<62), readBuffer)}
-	for range pages {
-		s.numbers = append(s.numbers, b.count)
-		b.count++
-	}
-	b.spills, b.sources, b.pages = append(b.spills, file), append(b.sources, s), append(b.pages, pages)
 	return err
 }
 

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"sort"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
@@ -14,14 +13,15 @@ import (
 )
 
 // A page's body is stored in chunks, so that a snippet costs the same on any
-// page. First come the number of chunks and, for each, its first position and
+// page. First come the number of chunks, the id of their primer and,
+// for each, its first position and
 // its end. A chunk is a zstd frame holding its marks, its sections and its text.
 // A mark pairs a position with a byte offset, as a place to start scanning.
 const (
-	chunkBytes    = 2 << 10
-	markSpacing   = 32
-	maxChunkBytes = 1 << 22
-	chunkEntry    = 8
+	chunkBytes  = 2 << 10
+	markSpacing = 48
+	textHead    = 8
+	chunkEntry  = 8
 )
 
 // A section starts at a position of the body.
@@ -51,14 +51,9 @@ func chunkEnd(s string) int {
 // chunkWriter encodes one page's body at a time.
 type chunkWriter struct {
 	encoder            *zstd.Encoder
+	primerID           uint32
 	table, frames, raw []byte
 }
-
-var encoders = sync.Pool{New: func() any {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
-		zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(64<<10), zstd.WithAllLitEntropyCompression(true))
-	return encoder
-}}
 
 // add takes a chunk with its tokens and the sections that overlap it.
 func (w *chunkWriter) add(chunk string, position uint32, tokens []text.Token, sections []section) {
@@ -82,6 +77,7 @@ func (w *chunkWriter) add(chunk string, position uint32, tokens []text.Token, se
 // finish appends the page's text to b.
 func (w *chunkWriter) finish(b []byte) []byte {
 	b = binary.LittleEndian.AppendUint32(b, uint32(len(w.table)/chunkEntry))
+	b = binary.LittleEndian.AppendUint32(b, w.primerID)
 	b = append(append(b, w.table...), w.frames...)
 	w.table, w.frames = w.table[:0], w.frames[:0]
 	return b
@@ -96,7 +92,7 @@ type Excerpt struct {
 	// Opens and Closes are set when Text starts and ends where a chunk and the body do.
 	Opens, Closes bool
 
-	decoder *zstd.Decoder
+	decoder decoder
 	raw     []byte
 }
 
@@ -104,23 +100,17 @@ type Excerpt struct {
 // from or the start of its chunk, to at least position to.
 func (r *Reader) Excerpt(e *Excerpt, page, from, focus, to uint32) {
 	*e = Excerpt{Tokens: e.Tokens[:0], decoder: e.decoder, raw: e.raw, Opens: true, Closes: true}
-	if e.decoder == nil {
-		e.decoder, _ = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxChunkBytes), zstd.WithDecoderLowmem(false))
-	}
 	base := int(r.Rows()[page].text.offset)
 	number := func(offset int) uint32 { return binary.LittleEndian.Uint32(r.text.At(base+offset, 4)) }
 	chunks := int(number(0))
-	position := func(chunk int) uint32 { return number(4 + chunk*chunkEntry) }
+	position := func(chunk int) uint32 { return number(textHead + chunk*chunkEntry) }
 	first := max(0, sort.Search(chunks, func(i int) bool { return position(i) > focus })-1)
 	for i := first; i < chunks && (i == first || position(i) <= to); i++ {
-		start, end := 0, int(number(8+i*chunkEntry))
+		start, end := 0, int(number(textHead+i*chunkEntry+4))
 		if i > 0 {
-			start = int(number(i * chunkEntry))
+			start = int(number(textHead + i*chunkEntry - 4))
 		}
-		var err error
-		if e.raw, err = e.decoder.DecodeAll(r.text.At(base+4+chunks*chunkEntry+start, end-start), e.raw[:0]); err != nil {
-			sqlfile.Damaged(err.Error())
-		}
+		e.raw = e.decoder.decode(e.raw[:0], r.text.At(base+textHead+chunks*chunkEntry+start, end-start), r, number(4))
 		e.extend(position(i), from, focus, to)
 		e.Closes = e.Closes && (i == chunks-1 || position(i+1) <= to)
 	}

@@ -6,6 +6,7 @@
 //	pages               a 64-byte [Row] for each page; a page's number is its place here
 //	records             what a result shows: URL, title, description, tags
 //	text                each page's body, in compressed chunks
+//	primers             the zstd dictionaries of the chunks
 //	words, words_index  the sorted terms, and where each one's postings are
 //	postings            for each term, the pages that have it and its positions there
 //	stems, stems_index  the words that have each stem

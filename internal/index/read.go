@@ -17,9 +17,9 @@ type Reader struct {
 	// Rows returns each page's row, by page number.
 	Rows func() []Row
 
-	file                    *sqlfile.File
-	records, text, postings *sqlfile.Stream
-	words, stems            dictionary
+	file                             *sqlfile.File
+	records, text, primers, postings *sqlfile.Stream
+	words, stems                     dictionary
 }
 
 // Map opens a pack for searching.
@@ -55,6 +55,7 @@ func (r *Reader) load() (err error) {
 	}
 	r.Totals = m.Totals
 	r.records, r.text, r.postings = r.file.Stream("records"), r.file.Stream("text"), r.file.Stream("postings")
+	r.primers = r.file.Stream("primers")
 	r.words, r.stems = openDictionary(r.file, "words"), openDictionary(r.file, "stems")
 	r.Rows = sync.OnceValue(func() []Row {
 		rows := make([]Row, m.Pages)

@@ -160,34 +160,3 @@ func (j *job) keep(wanted func(page uint32) bool) {
 	}
 	j.pages, j.scores = j.pages[:kept], j.scores[:kept]
 }
-
-// top returns the best matches in order. It gathers twice as many as it needs,
-// drops the worse half, and from then on passes over any that would be in it.
-func (j *job) top(plan *Plan) []Candidate {
-	best := make([]Candidate, 0, min(2*plan.Keep, len(j.pages)))
-	floor := Candidate{Score: -1, Date: -1 << 63}
-	trim := func() {
-		slices.SortFunc(best, func(a, b Candidate) int { return compare(&a, &b, plan.ByDate) })
-		if len(best) >= plan.Keep {
-			best = best[:plan.Keep]
-			floor = best[plan.Keep-1]
-		}
-	}
-	for i, score := range j.scores {
-		if score < floor.Score && !plan.ByDate {
-			continue
-		}
-		row := &j.rows[j.pages[i]]
-		if c := (Candidate{Page: j.pages[i], Rank: row.Rank, Score: score, Date: row.Date()}); compare(&c, &floor, plan.ByDate) < 0 {
-			if best = append(best, c); len(best) == 2*plan.Keep {
-				trim()
-			}
-		}
-	}
-	if trim(); plan.URLs {
-		for i := range best {
-			best[i].URL = j.index.URL(best[i].Page)
-		}
-	}
-	return best
-}

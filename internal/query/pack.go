@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -41,6 +42,7 @@ type view struct {
 	languages  []text.Language
 	bodyWeight []float32
 	prior      []float32
+	ranks      []uint32
 }
 
 func (p *Pack) view(site *index.Totals) *view {
@@ -52,9 +54,10 @@ func (p *Pack) view(site *index.Totals) *view {
 		}
 	}
 	rows := p.index.Rows()
-	v := &view{p, *site, rows, make([]text.Language, len(rows)), make([]float32, len(rows)), make([]float32, len(rows))}
+	v := &view{p, *site, rows, make([]text.Language, len(rows)), make([]float32, len(rows)), make([]float32, len(rows)), make([]uint32, len(rows))}
 	for page := range rows {
 		row := &rows[page]
+		v.ranks[page] = row.Rank
 		v.languages[page], v.bodyWeight[page], v.prior[page] = row.Language, fieldWeight(index.Body, row, site), prior(row, site)
 	}
 	const maxViews = 4
@@ -66,7 +69,8 @@ func (p *Pack) view(site *index.Totals) *view {
 type job struct {
 	*view
 	*scratch
-	ctx context.Context
+	ctx  context.Context
+	held *held
 }
 
 // scratch is memory that is reused from one request to the next.
@@ -77,6 +81,7 @@ type scratch struct {
 	matched []uint8   // the same
 	tiers   [][tierCount]float32
 	decoded []decoded
+	heap    []contender
 	places  []index.Place
 	hits    [3][]hit
 	excerpt index.Excerpt
@@ -93,7 +98,7 @@ func (p *Pack) Ask(ctx context.Context, request *Request) (_ *Reply, err error) 
 	if request.Site.Pages == 0 {
 		return reply, ctx.Err()
 	}
-	j := &job{p.view(&request.Site), scratches.Get().(*scratch), ctx}
+	j := &job{p.view(&request.Site), scratches.Get().(*scratch), ctx, cmp.Or(request.held, &held{})}
 	j.check()
 	for _, term := range request.Count {
 		reply.Pages = append(reply.Pages, len(j.list(term).pages))

@@ -39,6 +39,8 @@ type Request struct {
 	Plan              *Plan
 	Describe, Rescore []uint32
 	Fit               []Term
+
+	held *held
 }
 
 // Complete asks for what starts with a folded prefix: words, or the Names of a kind.

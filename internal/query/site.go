@@ -46,6 +46,7 @@ type search struct {
 	scope      Scope
 	conditions []Condition
 	answer     packsearch.Results
+	held       []held // by part
 }
 
 // run checks a query and does its work within the deadline.
@@ -167,23 +168,25 @@ func (s *search) askAbout(candidates []Candidate, request func(pages []uint32) *
 		if len(pages) == 0 {
 			return nil
 		}
-		r := request(pages)
-		r.Site = s.totals
-		return r
+		return request(pages)
 	})
 }
 
 func (s *search) ask(request *Request) []*Reply {
-	request.Site = s.totals
 	return s.askEach(func(int) *Request { return request })
 }
 
 // askEach asks the parts at once. A nil request gets a nil reply.
 func (s *search) askEach(request func(part int) *Request) []*Reply {
+	if s.held == nil {
+		s.held = make([]held, len(s.parts))
+	}
 	replies := make([]*Reply, len(s.parts))
 	ask := func(ctx context.Context, part int) (err error) {
 		if r := request(part); r != nil {
-			replies[part], err = s.parts[part].Ask(ctx, r)
+			own := *r
+			own.Site, own.held = s.totals, &s.held[part]
+			replies[part], err = s.parts[part].Ask(ctx, &own)
 		}
 		return err
 	}

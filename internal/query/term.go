@@ -12,6 +12,30 @@ import (
 
 // list returns the pages that match a term.
 func (j *job) list(term Term) *list {
+	for _, h := range *j.held {
+		if h.Term == term && h.view == j.view {
+			return h.list
+		}
+	}
+	l := j.lookUp(term)
+	if len(*j.held) < maxHeld {
+		*j.held = append(*j.held, heldList{term, j.view, l})
+	}
+	return l
+}
+
+// held keeps a query's lists from one request to the next, even if the cache has no room for them.
+type held []heldList
+
+type heldList struct {
+	Term
+	view *view
+	list *list
+}
+
+const maxHeld = 2 * maxWords
+
+func (j *job) lookUp(term Term) *list {
 	switch term.Kind {
 	case titleTerm: // Nearly every query is not a title, which is not worth remembering.
 		return j.named(index.Titles, term.Text)

@@ -108,6 +108,10 @@ func (a *analyser) field(f Field, s string, position uint32) uint32 {
 	words := len(a.tokens)
 	for _, token := range a.tokens {
 		a.run.occur(a.run.word(s, token, a.row.Language), PlaceOf(f, token.Position))
+		if token.Flags&text.Decimal != 0 {
+			token.End, token.Flags = token.Start+uint32(strings.IndexByte(token.Text(s), '.')), 0
+			a.run.occur(a.run.word(s, token, a.row.Language), PlaceOf(f, token.Position))
+		}
 		if token.Flags&text.Joined != 0 {
 			words--
 		}
@@ -126,7 +130,7 @@ func (a *analyser) body(p *Page) {
 		chunk := body[at : at+chunkEnd(body[at:])]
 		first, occurrence := position, len(a.run.occurrences)
 		position = a.field(Body, chunk, position)
-		for i, token := range a.tokens {
+		for _, token := range a.tokens {
 			offset := at + int(token.Start)
 			if next < len(starts) && starts[next] <= offset {
 				for next < len(starts) && starts[next] <= offset {
@@ -136,8 +140,11 @@ func (a *analyser) body(p *Page) {
 				a.sections = append(a.sections, section{token.Position, clip(s.Heading, maxLabelBytes), linkable(s.Anchor)})
 			}
 			if next > 0 && offset < starts[next-1]+len(p.Sections[next-1].Heading) {
-				a.run.inHeading(occurrence + i)
+				a.run.inHeading(occurrence)
 				a.row.Words[Heading]++
+			}
+			if occurrence++; token.Flags&text.Decimal != 0 {
+				occurrence++
 			}
 		}
 		a.chunks.add(chunk, first, a.tokens, a.sections)

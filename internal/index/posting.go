@@ -3,6 +3,7 @@ package index
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/packsearch/packsearch/internal/sqlfile"
 )
@@ -15,9 +16,6 @@ const (
 	twiceInBody
 	countInBody // a varint follows
 	anyFields   // a byte follows with a bit for each field, then a varint for each bit
-
-	// maxPostingHead bounds the bytes before a posting's positions.
-	maxPostingHead = (1+int(FieldCount))*binary.MaxVarintLen32 + 1
 )
 
 // Counts holds how often each field of a page has a term.
@@ -96,18 +94,51 @@ func ReadPosting(b []byte, at int, counts *Counts) (distance uint32, positions i
 	return head >> 2, at
 }
 
-// AppendPlaces decodes the positions at b[at:].
-func AppendPlaces(dst []Place, b []byte, at int, counts *Counts) []Place {
+// AppendPlaces appends the first places, at most some number, of the page that
+// is a distance after the first of some postings. It appends none if the page has no posting.
+func AppendPlaces(dst []Place, postings []byte, distance uint32, most int) []Place {
+	var counts Counts
+	_, at := ReadPosting(postings, 0, &counts)
+	for distance > 0 {
+		if at = SkipPositions(postings, at, counts.Positions()); at == len(postings) {
+			return dst
+		}
+		var step uint32
+		if step, at = ReadPosting(postings, at, &counts); step > distance {
+			return dst
+		}
+		distance -= step
+	}
 	for f := range Heading {
-		place := PlaceOf(f, 0)
-		for range counts[f] {
-			var distance uint32
-			distance, at = number(b, at)
-			place += Place(distance)
-			dst = append(dst, place)
+		if n := min(int(counts[f]), most, len(postings)); n > 0 {
+			dst, most = slices.Grow(dst, n)[:len(dst)+n], most-n
+			at = readPositions(dst[len(dst)-n:], PlaceOf(f, 0), postings, at)
 		}
 	}
 	return dst
+}
+
+// readPositions fills places. Distances of one and two bytes are about as
+// common, so it tells them apart by arithmetic: a branch would be mispredicted.
+func readPositions(places []Place, place Place, b []byte, at int) int {
+	const more = 0x8080808080808080
+	for i := 0; i < len(places); {
+		if at+8 <= len(b) {
+			if word := binary.LittleEndian.Uint64(b[at:]); word&(word>>8)&more == 0 { // Then it has at least four.
+				for end := min(i+4, len(places)); i < end; i++ {
+					long := word >> 7 & 1
+					place += Place(word&0x7f | word>>1&0x3f80&-long)
+					places[i], word, at = place, word>>((8+8*long)&63), at+1+int(long)
+				}
+				continue
+			}
+		}
+		var distance uint32
+		distance, at = number(b, at)
+		place += Place(distance)
+		places[i], i = place, i+1
+	}
+	return at
 }
 
 // SkipPositions returns the end of the n positions at b[at:].
@@ -140,20 +171,6 @@ func number(b []byte, at int) (n uint32, next int) {
 			return n, at
 		}
 	}
-}
-
-// AppendPlacesAt decodes the positions of the posting at an offset of a mapped stream.
-func AppendPlacesAt(dst []Place, postings *sqlfile.Stream, offset int) []Place {
-	b, rest := postings.From(offset), postings.Len()-offset
-	if len(b) < maxPostingHead {
-		b = postings.At(offset, min(maxPostingHead, rest))
-	}
-	var counts Counts
-	_, at := ReadPosting(b, 0, &counts)
-	if most := min(at+counts.Positions()*binary.MaxVarintLen32, rest); most > len(b) {
-		b = postings.At(offset, most)
-	}
-	return AppendPlaces(dst, b, at, &counts)
 }
 
 // AppendPages appends the pages that have a term.

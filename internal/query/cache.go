@@ -9,7 +9,9 @@ import (
 
 // A Cache keeps what was decoded from any number of packs within one budget. It holds no results.
 type Cache struct {
-	entries *otter.Cache[cacheKey, sized]
+	// The long lists of words fill any budget, and are the cheapest for their
+	// size to make again, so they may not push out the rest.
+	long, rest *otter.Cache[cacheKey, sized]
 }
 
 // sized is a cached value. It must not point into a pack's mapped file.
@@ -25,31 +27,47 @@ type cacheKey struct {
 // entryBytes is the memory of an entry beside its value and its key's text.
 const entryBytes = 400
 
-// NewCache returns a cache with a budget in bytes, 64 MiB if zero.
+// NewCache returns a cache with a budget in bytes, 96 MiB if zero.
 func NewCache(budget int64) *Cache {
-	return &Cache{otter.Must(&otter.Options[cacheKey, sized]{
-		MaximumWeight: uint64(cmp.Or(budget, 64<<20)),
-		Weigher: func(key cacheKey, value sized) uint32 {
-			return uint32(min(entryBytes+len(key.term.Text)+len(key.term.Also)+value.size(), math.MaxUint32))
-		},
-		Executor: func(upkeep func()) { upkeep() },
-	})}
+	share := func(quarters int64) *otter.Cache[cacheKey, sized] {
+		return otter.Must(&otter.Options[cacheKey, sized]{
+			MaximumWeight: uint64(max(cmp.Or(budget, 96<<20)/4*quarters, 1)),
+			Weigher: func(key cacheKey, value sized) uint32 {
+				return uint32(min(entryBytes+len(key.term.Text)+len(key.term.Also)+value.size(), math.MaxInt32))
+			},
+			Executor: func(upkeep func()) { upkeep() },
+		})
+	}
+	return &Cache{long: share(3), rest: share(1)}
+}
+
+func (c *Cache) get(key cacheKey) (sized, bool) {
+	if value, ok := c.long.GetIfPresent(key); ok {
+		return value, true
+	}
+	return c.rest.GetIfPresent(key)
 }
 
 func cached[V sized](key cacheKey, build func() V) V {
-	entries := key.pack.cache.entries
-	if value, ok := entries.GetIfPresent(key); ok {
+	c := key.pack.cache
+	if value, ok := c.get(key); ok {
 		return value.(V)
 	}
 	value := build()
-	entries.Set(key, value)
+	if l, ok := sized(value).(*list); ok && !l.hasPhrase() && l.size() > 2<<10 || value.size() > 1<<20 {
+		c.long.Set(key, value)
+	} else {
+		c.rest.Set(key, value)
+	}
 	return value
 }
 
 func (c *Cache) forget(pack *Pack) {
-	for key := range c.entries.Keys() {
-		if key.pack == pack {
-			c.entries.Invalidate(key)
+	for _, entries := range [...]*otter.Cache[cacheKey, sized]{c.long, c.rest} {
+		for key := range entries.Keys() {
+			if key.pack == pack {
+				entries.Invalidate(key)
+			}
 		}
 	}
 }

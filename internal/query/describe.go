@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
-	"sort"
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/index"
@@ -14,6 +13,11 @@ import (
 // describe makes the results for pages, but for their scores.
 func (j *job) describe(plan *Plan, pages []uint32) []packsearch.Result {
 	clauses := j.bind(plan.Clauses)
+	for i, c := range clauses {
+		if c.Late {
+			clauses[i].list = j.listWithin(plan, c.Term, slices.Sorted(slices.Values(pages)))
+		}
+	}
 	shown := major(clauses)
 	for _, boost := range plan.Boosts {
 		if boost.Kind == phraseTerm && len(shown) < maxWords {
@@ -28,12 +32,12 @@ func (j *job) describe(plan *Plan, pages []uint32) []packsearch.Result {
 			URL: p.URL, Title: p.Title, Language: p.Language, Type: cmp.Or(p.Type, "html"),
 			Created: p.Created, Changed: p.Changed, Image: p.Image, Tags: p.Tags, Fields: p.Fields,
 		}
-		hits := j.allHits(shown, page)
-		if inTitle := inField(hits, index.Title); len(inTitle) > 0 {
+		j.findRuns(shown, page)
+		if hits := j.hitsIn(index.Title, 0, allPositions); len(hits) > 0 {
 			j.tokens, _ = text.Scan(j.tokens[:0], p.Title, 0)
-			results[i].TitleHighlights = highlights(j.tokens, inTitle)
+			results[i].TitleHighlights = highlights(j.tokens, hits)
 		}
-		j.addSnippet(&results[i], page, p.Description, shown, hits)
+		j.addSnippet(&results[i], page, p.Description, shown)
 		if plan.Explain {
 			results[i].Explanation = j.explain(plan, clauses, page)
 		}
@@ -41,52 +45,20 @@ func (j *job) describe(plan *Plan, pages []uint32) []packsearch.Result {
 	return results
 }
 
-// allHits merges the clauses' hits on a page.
-func (j *job) allHits(clauses []bound, page uint32) []hit {
-	all, next, merged := j.hits[0][:0], j.hits[1], j.hits[2]
-	for i, c := range clauses {
-		if next = j.hitsOf(next, c.list, page, i); len(all) == 0 {
-			all, next = next, all
-			continue
-		}
-		a, b := all, next
-		for merged = slices.Grow(merged[:0], len(a)+len(b)); len(a) > 0 && len(b) > 0; {
-			if a[0].place <= b[0].place {
-				merged, a = append(merged, a[0]), a[1:]
-			} else {
-				merged, b = append(merged, b[0]), b[1:]
-			}
-		}
-		all, merged = append(append(merged, a...), b...), all
-	}
-	j.hits = [3][]hit{all, next, merged}
-	return all
-}
-
-func inField(hits []hit, f index.Field) []hit {
-	return from(hits[:len(hits)-len(from(hits, index.PlaceOf(f+1, 0)))], index.PlaceOf(f, 0))
-}
-
-// from drops the hits before a place.
-func from(hits []hit, place index.Place) []hit {
-	return hits[sort.Search(len(hits), func(i int) bool { return hits[i].place >= place }):]
-}
-
 // addSnippet shows the passage with most of the query. The description wins a
-// tie, because it was written to be shown, unless the passage has a section to link to.
-func (j *job) addSnippet(r *packsearch.Result, page uint32, description string, clauses []bound, hits []hit) {
-	inBody, inDescription := inField(hits, index.Body), inField(hits, index.Description)
-	body, described := bestPassage(inBody, clauses), bestPassage(inDescription, clauses)
+// tie, because it was written to be shown.
+func (j *job) addSnippet(r *packsearch.Result, page uint32, description string, clauses []bound) {
+	body, described := j.bestPassage(index.Body, clauses), j.bestPassage(index.Description, clauses)
 	if described.covered >= body.covered && description != "" {
 		j.tokens, _ = text.Scan(j.tokens[:0], description, 0)
 		excerpt := index.Excerpt{Text: description, Tokens: j.tokens, Opens: true, Closes: true}
-		if r.Snippet, r.SnippetHighlights = j.cut(&excerpt, described, inDescription); r.Snippet != "" {
+		if r.Snippet, r.SnippetHighlights = j.cut(&excerpt, index.Description, described); r.Snippet != "" {
 			return
 		}
 	}
-	j.index.Excerpt(&j.excerpt, page, body.first-min(body.first, leadWords), body.first, body.first+snippetWords)
-	r.Snippet, r.SnippetHighlights = j.cut(&j.excerpt, body, inBody)
-	if len(inBody) > 0 && j.excerpt.Anchor != "" {
+	j.index.Excerpt(&j.excerpt, page, body.first-min(body.first, leadWords), body.first, max(body.first+snippetWords, body.last+contextWords))
+	r.Snippet, r.SnippetHighlights = j.cut(&j.excerpt, index.Body, body)
+	if body.covered > 0 && j.excerpt.Anchor != "" {
 		r.Section, r.SectionURL = j.excerpt.Heading, r.URL+(&url.URL{Fragment: j.excerpt.Anchor}).String()
 	}
 }

@@ -13,24 +13,55 @@ type bound struct {
 	*list
 }
 
+// bind finds the clauses' lists, but for those that are Late.
 func (j *job) bind(clauses []Clause) []bound {
 	all := make([]bound, len(clauses))
 	for i := range clauses {
-		all[i] = bound{&clauses[i], j.list(clauses[i].Term)}
+		if all[i].Clause = &clauses[i]; !clauses[i].Late {
+			all[i].list = j.list(clauses[i].Term)
+		}
 	}
 	return all
 }
 
+// bindLate finds the lists of the Late clauses, the rarest first, each among the pages that the others leave.
+func (j *job) bindLate(plan *Plan, clauses []bound) {
+	for {
+		var next *bound
+		var required []*list
+		for i := range clauses {
+			if c := &clauses[i]; c.list == nil && (next == nil || c.Pages < next.Pages) {
+				next = c
+			} else if c.list != nil && j.inEveryLanguage(c.Counts) {
+				required = append(required, c.list)
+			}
+		}
+		switch {
+		case next == nil:
+			return
+		case required == nil:
+			next.list = j.list(next.Term)
+		default:
+			j.pages = j.common(j.pages, required)
+			next.list = j.listWithin(plan, next.Term, j.pages)
+		}
+	}
+}
+
+func (j *job) inEveryLanguage(set text.Languages) bool { return j.index.Totals.Languages&^set == 0 }
+
 // match scores every matching page, and replies with the best.
 func (j *job) match(plan *Plan, reply *Reply) {
 	clauses := j.bind(plan.Clauses)
+	j.bindLate(plan, clauses)
 	// Scores are added in an order that is the same in every part, since it decides their rounding.
+	// For the same reason each product is converted, which stops the compiler from fusing it with the sum.
 	rarestFirst := slices.Clone(clauses)
 	slices.SortStableFunc(rarestFirst, func(a, b bound) int { return cmp.Compare(a.Pages, b.Pages) })
 	if len(clauses) == 0 {
 		j.everyPage()
-	} else if seed := j.seed(plan, rarestFirst); seed != nil {
-		j.intersect(seed, rarestFirst)
+	} else if required := j.required(plan, rarestFirst); required != nil {
+		j.intersect(required, rarestFirst)
 	} else {
 		j.unite(plan, rarestFirst)
 	}
@@ -48,9 +79,10 @@ func (j *job) match(plan *Plan, reply *Reply) {
 		return
 	}
 	for _, boost := range j.bind(plan.Boosts) {
-		for i, page := range boost.pages {
+		j.listed = boost.appendPages(j.listed[:0])
+		for i, page := range j.listed {
 			if k, ok := slices.BinarySearch(j.pages, page); ok {
-				j.scores[k] += boost.Weight * boostOf(boost.scores[i])
+				j.scores[k] += boost.Weight * boostOf(float32(boost.scores[i])/fullScore)
 			}
 		}
 	}
@@ -68,8 +100,8 @@ func (j *job) everyPage() {
 	}
 }
 
-// seed returns the rarest list that every match must be in, if pages need all of the clauses that count.
-func (j *job) seed(plan *Plan, clauses []bound) *list {
+// required returns the lists that every match must be in, if pages need all of the clauses that count.
+func (j *job) required(plan *Plan, clauses []bound) (lists []*list) {
 	languages := j.index.Totals.Languages
 	for l := range text.Language(text.LanguageCount) {
 		if languages.Has(l) && plan.counting(l) != int(plan.Need[l]) {
@@ -77,46 +109,73 @@ func (j *job) seed(plan *Plan, clauses []bound) *list {
 		}
 	}
 	for _, c := range clauses {
-		if c.Counts&languages == languages {
-			return c.list
+		if j.inEveryLanguage(c.Counts) {
+			lists = append(lists, c.list)
 		}
 	}
-	return nil
+	return lists
 }
 
-// intersect narrows the seed's pages by each clause.
-func (j *job) intersect(seed *list, clauses []bound) {
-	pages := append(j.pages[:0], seed.pages...)
-	scores := append(j.scores[:0], make([]float32, len(pages))...)
+// common replaces pages with those that are in all the lists, which it sorts.
+func (j *job) common(pages []uint32, lists []*list) []uint32 {
+	slices.SortFunc(lists, byLength)
+	if !slices.ContainsFunc(lists, func(l *list) bool { return l.set.pageSet == nil }) {
+		j.set = append(j.set[:0], lists[0].set.pageSet...)
+		for _, l := range lists[1:] {
+			for i, word := range l.set.pageSet {
+				j.set[i] &= word
+			}
+		}
+		return j.set.appendTo(pages[:0])
+	}
+	pages = lists[0].appendPages(pages[:0])
+	for _, l := range lists[1:] {
+		kept := 0
+		for _, page := range pages {
+			pages[kept] = page
+			if _, found := l.find(page); found {
+				kept++
+			}
+		}
+		pages = pages[:kept]
+	}
+	return pages
+}
+
+// intersect scores the pages that are in the required lists, and drops those
+// that lack a clause which counts in their own language alone.
+func (j *job) intersect(required []*list, clauses []bound) {
+	j.pages = j.common(j.pages, required)
+	j.scores = append(j.scores[:0], make([]float32, len(j.pages))...)
 	for _, c := range clauses {
 		j.check()
-		weight, kept, at := c.Weight, 0, 0
-		if c.list == seed && len(pages) == len(seed.pages) {
-			for i, score := range seed.scores {
-				scores[i] += weight * score
+		pages, scores, weight, set := j.pages, j.scores, c.Weight/fullScore, c.set
+		isRequired := slices.Contains(required, c.list)
+		switch {
+		case isRequired && c.len() == len(pages):
+			for i, score := range c.scores {
+				scores[i] += float32(weight * float32(score))
 			}
-			continue
+		case set.pageSet != nil:
+			for i, page := range pages {
+				if at, found := set.find(page); found {
+					scores[i] += float32(weight * float32(c.scores[at]))
+				}
+			}
+		default:
+			for i, k := 0, 0; i < len(pages) && k < len(c.pages); k++ {
+				for i < len(pages)-1 && pages[i] < c.pages[k] {
+					i++
+				}
+				if pages[i] == c.pages[k] {
+					scores[i] += float32(weight * float32(c.scores[k]))
+				}
+			}
 		}
-		required := c.Counts&j.index.Totals.Languages == j.index.Totals.Languages
-		for i, page := range pages {
-			var found bool
-			if c.set.pageSet != nil {
-				at, found = c.set.find(page)
-			} else {
-				at = c.seek(at, page)
-				found = at < len(c.pages) && c.pages[at] == page
-			}
-			if found {
-				pages[kept], scores[kept] = page, scores[i]+weight*c.scores[at]
-				kept++
-			} else if !required && !c.Counts.Has(j.languages[page]) {
-				pages[kept], scores[kept] = page, scores[i]
-				kept++
-			}
+		if !isRequired && c.Counts&j.index.Totals.Languages != 0 {
+			j.keep(func(page uint32) bool { return !c.Counts.Has(j.languages[page]) || c.score(page) > 0 })
 		}
-		pages, scores = pages[:kept], scores[:kept]
 	}
-	j.pages, j.scores = pages, scores
 }
 
 // unite adds up every clause, and keeps the pages that match enough of them.
@@ -127,9 +186,10 @@ func (j *job) unite(plan *Plan, clauses []bound) {
 	sums, matched := j.sums[:len(j.rows)], j.matched[:len(j.rows)]
 	for _, c := range clauses {
 		j.check()
-		weight, counts := c.Weight, c.Counts
-		for i, page := range c.pages {
-			sums[page] += weight * c.scores[i]
+		weight, counts, scores := c.Weight/fullScore, c.Counts, c.scores
+		j.listed = c.appendPages(j.listed[:0])
+		for i, page := range j.listed {
+			sums[page] += float32(weight * float32(scores[i]))
 			matched[page] += uint8(counts >> j.languages[page] & 1)
 		}
 	}

@@ -37,12 +37,12 @@ func (p *Pack) Close() error {
 // A view is a pack as part of one site, with the columns that matching reads for each page.
 type view struct {
 	*Pack
-	site       index.Totals
-	rows       []index.Row
-	languages  []text.Language
-	bodyWeight []float32
-	prior      []float32
-	ranks      []uint32
+	site      index.Totals
+	rows      []index.Row
+	languages []text.Language
+	weights   [index.FieldCount][]float32 // of one word
+	prior     []float32
+	ranks     []uint32
 }
 
 func (p *Pack) view(site *index.Totals) *view {
@@ -54,11 +54,17 @@ func (p *Pack) view(site *index.Totals) *view {
 		}
 	}
 	rows := p.index.Rows()
-	v := &view{p, *site, rows, make([]text.Language, len(rows)), make([]float32, len(rows)), make([]float32, len(rows)), make([]uint32, len(rows))}
+	v := &view{Pack: p, site: *site, rows: rows, languages: make([]text.Language, len(rows))}
+	v.prior, v.ranks = make([]float32, len(rows)), make([]uint32, len(rows))
+	for f := range v.weights {
+		v.weights[f] = make([]float32, len(rows))
+	}
 	for page := range rows {
 		row := &rows[page]
-		v.ranks[page] = row.Rank
-		v.languages[page], v.bodyWeight[page], v.prior[page] = row.Language, fieldWeight(index.Body, row, site), prior(row, site)
+		v.languages[page], v.prior[page], v.ranks[page] = row.Language, prior(row, site), row.Rank
+		for f := range index.FieldCount {
+			v.weights[f][page] = fieldWeight(f, row, site)
+		}
 	}
 	const maxViews = 4
 	p.views = append(p.views[max(0, len(p.views)+1-maxViews):], v)
@@ -82,8 +88,11 @@ type scratch struct {
 	tiers   [][tierCount]float32
 	decoded []decoded
 	heap    []contender
-	places  []index.Place
-	hits    [3][]hit
+	listed  []uint32
+	set     pageSet
+	places  [3][]index.Place
+	runs    []run
+	hits    []hit
 	excerpt index.Excerpt
 	tokens  []text.Token
 	snippet []byte
@@ -101,7 +110,10 @@ func (p *Pack) Ask(ctx context.Context, request *Request) (_ *Reply, err error) 
 	j := &job{p.view(&request.Site), scratches.Get().(*scratch), ctx, cmp.Or(request.held, &held{})}
 	j.check()
 	for _, term := range request.Count {
-		reply.Pages = append(reply.Pages, len(j.list(term).pages))
+		reply.Pages = append(reply.Pages, j.list(term).len())
+	}
+	for _, term := range request.Spread {
+		reply.Spreads = append(reply.Spreads, j.spread(term))
 	}
 	for _, word := range request.Estimate {
 		reply.Pages = append(reply.Pages, j.estimate(word))

@@ -26,7 +26,8 @@ type word struct {
 	start, end int // in the query's text
 	offset     int // as a position
 	stop       text.Languages
-	phrase     int // one more than its index in phrases, or zero
+	several    bool // it has more than one part
+	phrase     int  // one more than its index in phrases, or zero
 }
 
 func isQuote(r rune) bool {
@@ -141,7 +142,7 @@ func (p *parsed) addChunk(start, end, phrase int) {
 	p.positions = next
 	stop := ^text.Languages(0)
 	add := func(kind TermKind, first, last text.Token) *word {
-		w := word{start: start + int(first.Start), end: start + int(last.End), offset: int(first.Position), phrase: phrase}
+		w := word{start: start + int(first.Start), end: start + int(last.End), offset: int(first.Position), phrase: phrase, several: first != last}
 		if w.Term = (Term{Kind: kind, Text: strings.ToLower(p.text[w.start:w.end])}); kind == prefixTerm {
 			w.Text = text.Fold(w.Text)
 		} else if first == last && !strings.Contains(w.Text, ".") {

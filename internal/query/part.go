@@ -25,6 +25,8 @@ type Request struct {
 	Site index.Totals
 	// Count asks how many pages match each term.
 	Count []Term
+	// Spread asks the same of compounds and phrases, roughly. It may go with Count.
+	Spread []Term
 	// Estimate asks how many pages have each folded word itself, which is cheaper.
 	Estimate []string
 	// Expand asks for the shortest words that have a folded prefix.
@@ -57,7 +59,8 @@ type Near struct {
 type Reply struct {
 	// Totals are the part's own.
 	Totals  index.Totals
-	Pages   []int    // for Count and Estimate
+	Pages   []int // for Count and Estimate
+	Spreads []Spread
 	Entries []Entry  // for Expand, Complete and Near
 	Samples []string // for Sample and Titles
 	Results []packsearch.Result
@@ -134,6 +137,9 @@ type Clause struct {
 	Counts text.Languages
 	// Minor marks a stop word, which plays no part in proximity and snippets.
 	Minor bool
+	// Late marks a compound or a phrase in a plan that needs every clause. It is looked for
+	// only on the pages that match the rest, and its Pages is an estimate.
+	Late bool
 	// Offset is the position of its first word in the query.
 	Offset int
 }

@@ -92,7 +92,7 @@ func (s *search) clauses(words []word, language text.Language, question, loose b
 	clauses := make([]Clause, 0, len(words))
 	for _, w := range words {
 		c := Clause{Term: s.expand(w.Term), Weight: 1, Counts: ^w.stop | onlyStops, Offset: w.offset}
-		c.Loose = question && c.Kind == wordTerm
+		c.Loose, c.Late = question && c.Kind == wordTerm, !loose && w.several && c.Also == ""
 		if c.Minor = !c.Counts.Has(language); c.Minor && loose {
 			c.Counts = 0
 		}
@@ -107,16 +107,30 @@ func (s *search) clauses(words []word, language text.Language, question, loose b
 
 // weigh gives each clause its weight by rarity.
 func (s *search) weigh(plan *Plan, question bool) {
-	terms := make([]Term, len(plan.Clauses))
-	for i, c := range plan.Clauses {
-		terms[i] = c.Term
+	request := &Request{}
+	for _, c := range plan.Clauses {
+		if c.Late {
+			request.Spread = append(request.Spread, c.Term)
+		} else {
+			request.Count = append(request.Count, c.Term)
+		}
 	}
-	for i, pages := range s.count(&Request{Count: terms}) {
+	replies := s.ask(request)
+	for i := range plan.Clauses {
 		c := &plan.Clauses[i]
-		if c.Pages = pages; !question {
+		var spread Spread
+		for _, reply := range replies {
+			if c.Late {
+				spread = Spread{spread.Whole + reply.Spreads[0].Whole, spread.Parts + reply.Spreads[0].Parts}
+				reply.Spreads = reply.Spreads[1:]
+			} else {
+				spread.Whole, reply.Pages = spread.Whole+reply.Pages[0], reply.Pages[1:]
+			}
+		}
+		if c.Pages = min(cmp.Or(spread.Whole, spread.Parts), s.totals.Pages); !question {
 			c.Weight = 1
 		}
-		if c.Weight *= rarity(pages, s.totals.Pages); c.Minor || question && text.IsVague(c.Text) {
+		if c.Weight *= rarity(c.Pages, s.totals.Pages); c.Minor || question && text.IsVague(c.Text) {
 			c.Weight *= stopWordWeight
 		}
 	}
@@ -148,7 +162,9 @@ func joinPhrases(words []word, phrases []string) []word {
 		if w.phrase == 0 {
 			joined = append(joined, w)
 		} else if i == 0 || words[i-1].phrase != w.phrase {
-			joined = append(joined, word{Term: Term{Kind: phraseTerm, Text: phrases[w.phrase-1]}, offset: w.offset})
+			joined = append(joined, word{Term: Term{Kind: phraseTerm, Text: phrases[w.phrase-1]}, offset: w.offset, several: w.several})
+		} else {
+			joined[len(joined)-1].several = true
 		}
 	}
 	return joined

@@ -42,19 +42,23 @@ func (b bonus) sum() float32 { return b.proximity + b.coverage }
 // other, and for a title that is mostly the query.
 func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
 	var all, inTitle float32
-	previous, hits := j.hits[0][:0], j.hits[1]
+	most := allPlaces
+	if len(clauses) == 1 {
+		most = 1
+	}
+	previous, places := j.places[0][:0], j.places[1]
 	for i, c := range clauses {
-		hits = j.hitsOf(hits, c.list, page, 0)
-		if all += c.Weight; len(hits) > 0 && hits[0].place.Field() == index.Title {
+		places = j.placesOf(places, c.list, page, most)
+		if all += c.Weight; len(places) > 0 && places[0].Field() == index.Title {
 			inTitle += c.Weight
 		}
-		if len(hits) > 0 && len(previous) > 0 {
-			near := nearness(previous, hits, c.Offset-clauses[i-1].Offset)
+		if len(places) > 0 && len(previous) > 0 {
+			near := nearness(previous, places, c.Offset-clauses[i-1].Offset)
 			b.proximity += proximityWeight * min(clauses[i-1].Weight, c.Weight) * near / (near + 1)
 		}
-		previous, hits = hits, previous
+		previous, places = places, previous
 	}
-	j.hits[0], j.hits[1] = previous, hits
+	j.places[0], j.places[1] = previous, places
 	if inTitle > 0 {
 		typed, title := float32(plan.Words), float32(j.rows[page].Words[index.Title])
 		share := inTitle / all * min(typed, title) / max(typed, title)
@@ -66,23 +70,24 @@ func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
 }
 
 // nearness counts the times that b follows a as it does in the query, and a part of each near miss.
-func nearness(a, b []hit, gap int) (near float32) {
-	const reach = 5
-	at := 0
-	for _, h := range a {
-		want := int(h.place) + gap
-		for at < len(b) && int(b[at].place) < want {
-			at++
-		}
+func nearness(a, b []index.Place, gap int) (near float32) {
+	if len(a) > len(b) {
+		a, b, gap = b, a, -gap
+	}
+	const reach, enough = 5, 20
+	for _, place := range a {
+		want := int(place) + gap
+		b = from(b, index.Place(max(want-reach, 0)))
 		miss := reach + 1
-		if at < len(b) {
-			miss = int(b[at].place) - want
-		}
-		if at > 0 && b[at-1].place != h.place {
-			miss = min(miss, want-int(b[at-1].place))
+		for i := 0; i < len(b) && int(b[i]) <= want+reach; i++ {
+			if b[i] != place {
+				miss = min(miss, max(int(b[i])-want, want-int(b[i])))
+			}
 		}
 		if miss <= reach {
-			near += fieldWeights[min(h.place.Field(), index.Body)] / float32(1+miss)
+			if near += fieldWeights[min(place.Field(), index.Body)] / float32(1+miss); near >= enough {
+				return enough
+			}
 		}
 	}
 	return near
@@ -104,8 +109,8 @@ func (j *job) explain(plan *Plan, clauses []bound, page uint32) map[string]float
 		add(names[c.Kind]+c.Text, c.Weight*c.score(page))
 	}
 	for _, c := range j.bind(plan.Boosts) {
-		if i, ok := c.find(page); ok {
-			add(names[c.Kind]+c.Text, c.Weight*boostOf(c.scores[i]))
+		if score := c.score(page); score > 0 {
+			add(names[c.Kind]+c.Text, c.Weight*boostOf(score))
 		}
 	}
 	bonus := j.closely(plan, major(clauses), page)

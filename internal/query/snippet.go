@@ -1,8 +1,6 @@
 package query
 
 import (
-	"math/bits"
-	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,7 +11,6 @@ import (
 )
 
 const (
-	passageWords = 20 // the most that a passage's hits are apart
 	leadWords    = 12 // how far back a snippet looks for the start of its sentence
 	contextWords = 5  // how far back it starts when there is none
 	snippetWords = 32
@@ -23,51 +20,15 @@ const (
 	maxSnippet   = 600 // whatever is between the words
 )
 
-// A passage is a run of positions, and the weight of the clauses that it has.
-type passage struct {
-	first, last uint32
-	covered     float32
-}
-
-// bestPassage finds the first of the shortest passages that have the most of the query.
-func bestPassage(hits []hit, clauses []bound) (best passage) {
-	var counts [maxWords]int32
-	var has, weighed uint64
-	var covered float32
-	start := 0
-	for _, h := range hits {
-		counts[h.clause]++
-		has |= 1 << h.clause
-		for ; counts[hits[start].clause] > 1 || h.place-hits[start].place > passageWords; start++ {
-			if counts[hits[start].clause]--; counts[hits[start].clause] == 0 {
-				has &^= 1 << hits[start].clause
-			}
-		}
-		if has != weighed {
-			weighed, covered = has, 0
-			for rest := has; rest != 0; rest &= rest - 1 {
-				covered += clauses[bits.TrailingZeros64(rest)].Weight
-			}
-		}
-		p := passage{hits[start].place.Position(), h.place.Position() + uint32(max(h.words, 1)) - 1, covered}
-		if p.covered > best.covered || p.covered == best.covered && p.last-p.first < best.last-best.first {
-			if best = p; bits.OnesCount64(has) == len(clauses) && int(h.place-hits[start].place) < len(clauses) {
-				break // Nothing is better than all of the words in a row.
-			}
-		}
-	}
-	return best
-}
-
 // cut makes a snippet of the excerpt around a passage, on one line.
-func (j *job) cut(e *index.Excerpt, p passage, hits []hit) (string, []packsearch.Range) {
+func (j *job) cut(e *index.Excerpt, f index.Field, p passage) (string, []packsearch.Range) {
 	tokens := e.Tokens
 	if len(tokens) == 0 {
 		return string(appendSpaced(nil, strings.TrimSpace(clipBytes(e.Text, longSnippet)))), nil
 	}
 	first, start := snippetStart(e, p)
 	last, end := snippetEnd(e, p, first)
-	ranges := highlights(tokens[first:last+1], hits)
+	ranges := highlights(tokens[first:last+1], j.hitsIn(f, tokens[first].Position, tokens[last].Position+maxWords))
 
 	out := j.snippet[:0]
 	for i, r := range ranges {
@@ -172,10 +133,6 @@ func appendSpaced(b []byte, s string) []byte {
 
 // highlights returns the bytes of the tokens that the hits cover. A phrase or a compound is one range.
 func highlights(tokens []text.Token, hits []hit) (ranges []packsearch.Range) {
-	if len(hits) == 0 || len(tokens) == 0 {
-		return nil
-	}
-	hits = hits[sort.Search(len(hits), func(i int) bool { return hits[i].place.Position() >= tokens[0].Position }):]
 	var until uint32 // the first position that no hit so far covers
 	compound := false
 	for _, token := range tokens {
@@ -184,8 +141,8 @@ func highlights(tokens []text.Token, hits []hit) (ranges []packsearch.Range) {
 		}
 		continues := token.Position < until || compound && token.Flags&text.Linked != 0
 		compound = compound && token.Flags&text.Linked != 0
-		for ; len(hits) > 0 && hits[0].place.Position() <= token.Position; hits = hits[1:] {
-			until = max(until, hits[0].place.Position()+uint32(hits[0].words))
+		for ; len(hits) > 0 && hits[0].position <= token.Position; hits = hits[1:] {
+			until = max(until, hits[0].position+uint32(hits[0].words))
 			compound = compound || hits[0].words == wholeCompound
 		}
 		if token.Position >= until && !compound {

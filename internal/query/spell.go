@@ -90,6 +90,7 @@ func (s *search) speller(p *parsed, plan *Plan, doubted string) *speller {
 	context := &Plan{Conditions: slices.DeleteFunc(slices.Clone(plan.Conditions), func(c Condition) bool { return c.Chosen })}
 	for _, c := range plan.Clauses {
 		if c.Pages > 0 && !c.Minor && (doubted == "" || text.Fold(c.Text) != doubted) {
+			c.Counts = ^text.Languages(0)
 			context.Clauses = append(context.Clauses, c)
 		}
 	}

@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -12,16 +11,15 @@ import (
 
 // list returns the pages that match a term.
 func (j *job) list(term Term) *list {
-	for _, h := range *j.held {
-		if h.Term == term && h.view == j.view {
-			return h.list
+	return j.hold(term, nil, func() *list {
+		switch term.Kind {
+		case titleTerm: // Nearly every query is not a title, which is not worth remembering.
+			return j.named(index.Titles, term.Text)
+		case headingTerm:
+			return j.named(index.Headings, term.Text)
 		}
-	}
-	l := j.lookUp(term)
-	if len(*j.held) < maxHeld {
-		*j.held = append(*j.held, heldList{term, j.view, l})
-	}
-	return l
+		return cached(cacheKey{pack: j.Pack, view: j.view, term: term}, func() *list { return j.build(term, nil) })
+	})
 }
 
 // held keeps a query's lists from one request to the next, even if the cache has no room for them.
@@ -30,35 +28,59 @@ type held []heldList
 type heldList struct {
 	Term
 	view *view
+	plan *Plan // if the list is good for this plan alone
 	list *list
 }
 
-const maxHeld = 2 * maxWords
-
-func (j *job) lookUp(term Term) *list {
-	switch term.Kind {
-	case titleTerm: // Nearly every query is not a title, which is not worth remembering.
-		return j.named(index.Titles, term.Text)
-	case headingTerm:
-		return j.named(index.Headings, term.Text)
-	}
-	return cached(cacheKey{pack: j.Pack, view: j.view, term: term}, func() *list {
-		var sources []source
-		if term.Kind != prefixTerm {
-			sources = j.sourcesOf(term.Text, term.Kind, exact)
+func (j *job) hold(term Term, plan *Plan, find func() *list) *list {
+	for i := range *j.held {
+		if h := &(*j.held)[i]; h.Term == term && h.view == j.view && (h.plan == nil || h.plan == plan) {
+			return h.list
 		}
-		for also := range strings.Lines(term.Also) {
-			if also = strings.TrimSuffix(also, "\n"); term.Kind == prefixTerm {
-				sources = j.appendForms(sources, also, also, exact)
-			} else {
-				sources = append(sources, j.sourcesOf(also, wordTerm, inflected)...)
+	}
+	l := find()
+	if len(*j.held) < 2*maxWords {
+		*j.held = append(*j.held, heldList{term, j.view, plan, l})
+	}
+	return l
+}
+
+// build makes a term's list. Unless within is nil, it looks for phrases in that list's pages alone.
+func (j *job) build(term Term, within *list) *list {
+	var sources []source
+	add := func(s string, kind TermKind, best tier) {
+		parts, whole := partsOf(s)
+		if len(parts) > 1 {
+			if phrase := j.phrase(s, parts, kind, within); phrase.Pages > 0 {
+				phrase.tier = best
+				sources = append(sources, phrase)
 			}
 		}
-		// The order fixes how scores are rounded, and is the same in any pack: that of the dictionary.
-		slices.SortStableFunc(sources, func(a, b source) int { return cmp.Compare(a.Offset, b.Offset) })
-		sources = slices.CompactFunc(sources, func(a, b source) bool { return a.own == nil && a.Entry == b.Entry })
-		return j.merge(sources, term.Loose)
-	})
+		sources = j.appendWord(sources, whole, kind, best)
+	}
+	if term.Kind != prefixTerm {
+		add(term.Text, term.Kind, exact)
+	}
+	for also := range strings.Lines(term.Also) {
+		if also = strings.TrimSuffix(also, "\n"); term.Kind == prefixTerm {
+			sources = j.appendForms(sources, also, also, exact)
+		} else {
+			add(also, wordTerm, inflected)
+		}
+	}
+	// The order fixes how scores are rounded, and is the same in any pack: that of the dictionary.
+	slices.SortStableFunc(sources, func(a, b source) int { return cmp.Compare(a.Offset, b.Offset) })
+	sources = slices.CompactFunc(sources, func(a, b source) bool { return a.own == nil && b.own == nil && a.Entry == b.Entry })
+	return j.merge(sources, term.Loose)
+}
+
+// partsOf returns the words of s in a row and, if s is indexed as one word, its text.
+func partsOf(s string) (parts []text.Token, whole string) {
+	tokens, _ := text.Scan(nil, s, 0)
+	if n := len(tokens); n > 0 && tokens[n-1].Start == tokens[0].Start {
+		whole = tokens[n-1].Text(s)
+	}
+	return slices.DeleteFunc(tokens, func(t text.Token) bool { return t.Flags&text.Joined != 0 }), whole
 }
 
 func (j *job) named(names, key string) *list {
@@ -68,28 +90,16 @@ func (j *job) named(names, key string) *list {
 	}
 	slices.Sort(l.pages)
 	l.pages = slices.Compact(l.pages)
-	l.scores = slices.Repeat([]float32{1}, len(l.pages))
+	l.scores = slices.Repeat([]uint16{fullScore}, len(l.pages))
 	return l
 }
 
-// sourcesOf finds the postings for a word, compound or phrase, none of a better tier than best.
-func (j *job) sourcesOf(s string, kind TermKind, best tier) (sources []source) {
-	tokens, _ := text.Scan(nil, s, 0)
-	parts := slices.DeleteFunc(slices.Clone(tokens), func(t text.Token) bool { return t.Flags&text.Joined != 0 })
-	if len(parts) == 0 {
-		return nil
-	}
-	if len(parts) > 1 {
-		if own := j.phrase(s, parts, kind); len(own) > 0 {
-			span := uint16(min(parts[len(parts)-1].Position+1, math.MaxUint16))
-			sources = append(sources, source{own: own, tier: best, span: span})
-		}
-	}
-	whole := tokens[len(tokens)-1]
-	if whole.Start != tokens[0].Start {
+// appendWord adds the postings of one word, if there is one, none of a better tier than best.
+func (j *job) appendWord(sources []source, token string, kind TermKind, best tier) []source {
+	if token == "" {
 		return sources
 	}
-	spelling := text.Lower(whole.Text(s))
+	spelling := text.Lower(token)
 	word := text.Unaccent(spelling)
 	sources = j.appendForms(sources, word, spelling, best)
 	if kind == wordTerm {
@@ -137,72 +147,7 @@ func (j *job) appendRelatives(sources []source, word, spelling string) []source 
 
 func sourceOf(form index.Form, t tier) source {
 	if form.Joined {
-		return source{Entry: form.Entry, tier: t, span: wholeCompound}
+		return source{Entry: form.Entry, tier: t, words: wholeCompound}
 	}
-	return source{Entry: form.Entry, tier: t, span: 1}
-}
-
-// phrase returns postings for the places where the tokens of s stand in a row.
-func (j *job) phrase(s string, tokens []text.Token, kind TermKind) (postings []byte) {
-	type part struct {
-		*list
-		offset index.Place
-		at     int
-	}
-	parts := make([]part, 0, len(tokens))
-	for _, token := range tokens {
-		l := j.list(Term{Kind: kind, Text: token.Text(s)})
-		if len(l.pages) == 0 {
-			return nil
-		}
-		parts = append(parts, part{list: l, offset: index.Place(token.Position)})
-	}
-	slices.SortStableFunc(parts, func(a, b part) int { return byPages(a.list, b.list) })
-	var starts []index.Place
-	var last uint32
-pages:
-	for i, page := range parts[0].pages {
-		if parts[0].at = i; i%64 == 0 {
-			j.check()
-		}
-		for k := range parts[1:] {
-			var ok bool
-			if parts[k+1].at, ok = parts[k+1].find(page); !ok {
-				continue pages
-			}
-		}
-		for k, p := range parts {
-			j.hits[0] = j.hitsAt(j.hits[0], p.list, p.at, 0)
-			if k == 0 {
-				starts = appendStarts(starts[:0], j.hits[0], p.offset)
-			} else if starts = followedBy(starts, j.hits[0], p.offset); len(starts) == 0 {
-				continue pages
-			}
-		}
-		postings, last = index.AppendPosting(postings, page-last, starts, 0), page
-	}
-	return postings
-}
-
-func appendStarts(starts []index.Place, hits []hit, offset index.Place) []index.Place {
-	for _, h := range hits {
-		if h.place.Position() >= uint32(offset) {
-			starts = append(starts, h.place-offset)
-		}
-	}
-	return slices.Compact(starts)
-}
-
-// followedBy keeps the starts that have a hit at the offset.
-func followedBy(starts []index.Place, hits []hit, offset index.Place) []index.Place {
-	kept := starts[:0]
-	for _, start := range starts {
-		for len(hits) > 0 && hits[0].place < start+offset {
-			hits = hits[1:]
-		}
-		if len(hits) > 0 && hits[0].place == start+offset {
-			kept = append(kept, start)
-		}
-	}
-	return kept
+	return source{Entry: form.Entry, tier: t, words: 1}
 }

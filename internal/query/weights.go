@@ -24,7 +24,7 @@ const (
 	titleBoost  = 1.5
 	phraseBoost = 1
 
-	rerankedPages        = 30
+	rerankedPages        = 20
 	rerankedForQuestions = 100
 	proximityWeight      = 0.3
 	coverageWeight       = 0.5
@@ -69,7 +69,7 @@ func tierOf(typed, word string, language text.Language) tier {
 
 // fieldWeight is what one word counts in a field of the given length.
 func fieldWeight(f index.Field, row *index.Row, site *index.Totals) float32 {
-	average := float32(site.Words[f]) / float32(site.Filled[f])
+	average := float32(max(site.Words[f], 1)) / float32(max(site.Filled[f], 1))
 	return fieldWeights[f] / (1 - lengthBias + lengthBias*float32(row.Words[f])/average)
 }
 

@@ -121,14 +121,17 @@ func (j *job) complete(want Complete) entryList {
 // fit counts, for each term, the pages that pass the plan's conditions and match it, and of them those that match all its clauses too.
 func (j *job) fit(plan *Plan, terms []Term) (fits []Fit) {
 	context, allowed := j.bind(plan.Clauses), j.allowed(plan.Conditions, "")
-	slices.SortFunc(context, func(a, b bound) int { return byPages(a.list, b.list) })
+	j.bindLate(plan, context)
 	var together pageSet
 	if len(context) > 0 {
+		lists := make([]*list, len(context))
+		for i, c := range context {
+			lists[i] = c.list
+		}
 		together = newPageSet(len(j.rows))
-		for _, page := range context[0].pages {
-			if !slices.ContainsFunc(context[1:], func(c bound) bool { return c.score(page) == 0 }) {
-				together.add(page)
-			}
+		j.listed = j.common(j.listed, lists)
+		for _, page := range j.listed {
+			together.add(page)
 		}
 	}
 	for _, term := range terms {
@@ -149,7 +152,9 @@ func (j *job) fit(plan *Plan, terms []Term) (fits []Fit) {
 // pagesOf reads a term's pages without scoring them, where it can.
 func (j *job) pagesOf(term Term) []uint32 {
 	if term.Kind != foldedTerm {
-		return j.list(term).pages
+		l := j.list(term)
+		j.listed = l.appendPages(j.listed[:0])
+		return j.listed
 	}
 	return cached(cacheKey{pack: j.Pack, term: term}, func() (pages pageList) {
 		forms := 0

@@ -17,8 +17,11 @@ func Lower(token string) string {
 	if !IsASCII(token) {
 		token = norm.NFKC.String(strings.Map(visible, token))
 	}
+	isDecimal := strings.Count(token, ".") == 1 && !strings.HasSuffix(token, ".") && !strings.ContainsFunc(token, isNotNumeric)
 	return clip(strings.Map(func(r rune) rune {
 		switch {
+		case r == '.' && isDecimal:
+			return r
 		case isApostrophe(r):
 			return '\''
 		case r == '+' || r == '#' || unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r):
@@ -27,6 +30,8 @@ func Lower(token string) string {
 		return -1
 	}, token))
 }
+
+func isNotNumeric(r rune) bool { return r != '.' && r != ',' && !unicode.IsDigit(r) }
 
 func visible(r rune) rune {
 	switch {

@@ -41,6 +41,8 @@ const (
 	Joined
 	// Unspaced marks one character of a script that has no spaces between words.
 	Unspaced
+	// Decimal marks a number such as "100.5", which its whole part finds too.
+	Decimal
 )
 
 // Text returns the token's text in s, the string that was scanned.
@@ -107,7 +109,9 @@ func scanCompound(dst []Token, s string, start int, position uint32) ([]Token, i
 		var flags Flags
 		end, flags = scanPart(s, i, c)
 		dst = append(dst, Token{uint32(i), uint32(end), position, flags | linked})
-		position++
+		if position++; flags == Decimal {
+			limit = 0
+		}
 
 		joiner := joinerAt(s, end, c)
 		next, _ := classAt(s, end+len(joiner))
@@ -163,9 +167,12 @@ func scanPart(s string, start int, c class) (int, Flags) {
 	}
 	end := skip(s, plain, c)
 	switch {
-	case c == digit && end-start <= 3:
-		for isThousands(s[end:]) {
+	case c == digit:
+		for short := end-start <= 3; short && isThousands(s[end:]); {
 			end += len(",000")
+		}
+		if fraction := skipFraction(s, start, end); fraction > end {
+			return fraction, Decimal
 		}
 	case c == letter && plain == start+1 && end == plain:
 		end = skipInitials(s, end)
@@ -181,6 +188,18 @@ func scanPart(s string, start int, c class) (int, Flags) {
 
 func isThousands(s string) bool {
 	return len(s) >= 4 && s[0] == ',' && byteClass[s[1]] == digit && skip(s, 1, digit) == 4
+}
+
+// skipFraction extends the number s[start:end] to "3.14", but not to part of "202.555.0100".
+func skipFraction(s string, start, end int) int {
+	if end+1 >= len(s) || s[end] != '.' || byteClass[s[end+1]] != digit || start > 1 && s[start-1] == '.' && byteClass[s[start-2]] == digit {
+		return end
+	}
+	fraction := skip(s, end+1, digit)
+	if end-start == 3 && fraction-end == 4 && fraction+4 < len(s) && s[fraction] == '.' && skip(s, fraction+1, digit) == fraction+5 {
+		return end
+	}
+	return fraction
 }
 
 // skipInitials extends a single letter to the rest of "U.S.A", "C++" or "C#".

@@ -13,8 +13,8 @@ import (
 	"github.com/packsearch/packsearch"
 )
 
-// MaxURLBytes bounds a URL.
-const MaxURLBytes = 8192
+// maxURLBytes bounds a URL.
+const maxURLBytes = 8192
 
 // hostNames allows underscores, which real hosts have.
 var hostNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.VerifyDNSLength(true), idna.CheckHyphens(false))
@@ -51,8 +51,8 @@ func hostName(name string) (string, bool) {
 // URL returns the canonical form of an http or https URL, and its host. It has no
 // user, fragment or dot segments, and escapes only what must be escaped.
 func URL(raw string) (canonical, host string, err error) {
-	if len(raw) > MaxURLBytes {
-		return "", "", fmt.Errorf("%w: the URL has %d bytes, and the limit is %d", packsearch.ErrInvalid, len(raw), MaxURLBytes)
+	if len(raw) > maxURLBytes {
+		return "", "", fmt.Errorf("%w: the URL has %d bytes, and the limit is %d", packsearch.ErrInvalid, len(raw), maxURLBytes)
 	}
 	raw, _, _ = strings.Cut(strings.TrimSpace(raw), "#")
 	u, err := url.Parse(escape(raw))

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/packsearch/packsearch"
-	"github.com/packsearch/packsearch/internal/index"
 	"github.com/packsearch/packsearch/internal/query"
 )
 
@@ -144,30 +142,10 @@ func expectedCounts(pages []packsearch.Page, q packsearch.Query, name string) (c
 	return counts[:min(len(counts), 100)]
 }
 
-func siteInParts(t *testing.T, pages []packsearch.Page, n int) *query.Site {
-	var parts []query.Part
-	for some := range slices.Chunk(pages, (len(pages)+n-1)/n) {
-		path, feed := filepath.Join(t.TempDir(), "part.sqlite"), make(chan *index.Page, len(some))
-		for _, p := range some {
-			feed <- &index.Page{Page: p}
-		}
-		close(feed)
-		_, err := index.Build(t.Context(), path, index.Job{Pages: feed})
-		require.NoError(t, err)
-		part, err := query.Open(path, query.NewCache(0))
-		require.NoError(t, err)
-		t.Cleanup(func() { require.NoError(t, part.Close()) })
-		parts = append(parts, part)
-	}
-	site, err := query.NewSite(t.Context(), parts...)
-	require.NoError(t, err)
-	return site
-}
-
 func TestFiltersCountsAndDatesMatchAReference(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	pages := pagesToCount(random, 500)
-	sites := []*query.Site{siteInParts(t, pages, 1), siteInParts(t, pages, 4)}
+	sites := []*query.Site{siteOf(t, 1, pages...), siteOf(t, 4, pages...)}
 	filter := func(values int) packsearch.Filter {
 		f := packsearch.Filter{}
 		for range values {

@@ -116,7 +116,12 @@ func endsSentence(s string, token, next text.Token) bool {
 	}
 	initial, _ := utf8.DecodeRuneInString(s[next.Start:])
 	return !unicode.IsLower(initial) && (strings.Contains(gap, "\n") ||
-		strings.ContainsAny(gap, ".!?؟।") && strings.Contains(gap, " ") && !strings.Contains(token.Text(s), "."))
+		strings.ContainsAny(gap, ".!?؟।") && strings.Contains(gap, " ") && !isAbbreviation(token.Text(s)))
+}
+
+// isAbbreviation guesses at words such as "U.S" and "Dr", whose full stop ends no sentence.
+func isAbbreviation(word string) bool {
+	return word[0] >= 'A' && word[0] <= 'Z' && (len(word) == 1 || word[1] == '.' || len(word) == 2 && word[1] >= 'a')
 }
 
 // appendSpaced appends s with each run of spaces and control characters as one space.

@@ -50,10 +50,11 @@ type reference struct {
 	pages   []packsearch.Page
 	fields  [][3][]string
 	average [3]float64
+	scores  map[string][]float64
 }
 
 func newReference(pages []packsearch.Page) *reference {
-	r := &reference{pages: pages}
+	r := &reference{pages: pages, scores: map[string][]float64{}}
 	var filled [3]float64
 	for _, p := range pages {
 		fields := [3][]string{strings.Fields(p.Title), strings.Fields(p.Description), strings.Fields(p.Content)}
@@ -87,6 +88,15 @@ func tier(term string, text []string, language string) int {
 
 // score is BM25F with k1 = 1.5 and b = 0.75, without the term's rarity.
 func (r *reference) score(page int, term string) float64 {
+	if r.scores[term] == nil {
+		for page := range r.pages {
+			r.scores[term] = append(r.scores[term], r.count(page, term))
+		}
+	}
+	return r.scores[term][page]
+}
+
+func (r *reference) count(page int, term string) float64 {
 	var counts [3]float64
 	for f, words := range r.fields[page] {
 		for i := range words {

@@ -214,6 +214,9 @@ func (s *Stream) At(offset, n int) []byte {
 // All returns the whole stream.
 func (s *Stream) All() []byte { return s.At(0, s.size) }
 
+// From returns the rest of the block that holds offset. It is meant for mapped files.
+func (s *Stream) From(offset int) []byte { return s.f.bytes(s.locate(offset)) }
+
 // Read fills p from offset.
 func (s *Stream) Read(p []byte, offset int) {
 	if offset < 0 || offset+len(p) > s.size {

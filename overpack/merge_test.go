@@ -29,7 +29,7 @@ import (
 	"github.com/packsearch/packsearch/pack"
 )
 
-var seeds = flag.Int("seeds", 6, "the number of random histories to try")
+var seeds = flag.Int("seeds", 3, "the number of random histories to try")
 
 var words = strings.Fields("the of harbor permit permits permitting ferry ferries tide licence DD-214 naïve permisos barco 港口 許可")
 

@@ -31,7 +31,7 @@ type Options struct {
 	// Domains overrule the public suffix list. A host belongs to the longest of these that it is, or is
 	// under. "*.fed.us" makes a domain of each name under fed.us. All overpackers of a bucket must agree.
 	Domains []string
-	// Dir is where packs are built, the system's temporary folder by default.
+	// Dir is where packs are built: by default inside a bucket that is a folder, or else in the temporary folder.
 	Dir string
 	// PartBytes bounds each file of a pack: 1 GiB by default, and at most 1.5 GiB.
 	// A build needs about three times that in Dir.

@@ -28,7 +28,7 @@ import (
 
 // Options configure a [Packer]. The zero value works.
 type Options struct {
-	// Dir is where packs are built, the system's temporary folder by default.
+	// Dir is where packs are built: by default inside a bucket that is a folder, or else in the temporary folder.
 	Dir string
 	// PartBytes bounds each file of a pack: 1 GiB by default, and at most 1.5 GiB.
 	// A build needs about three times that in Dir.

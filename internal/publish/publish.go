@@ -80,6 +80,13 @@ func (e *DamageError) Unwrap() error { return e.error }
 
 const scratchPattern = "packsearch-build-*"
 
+func (p Publisher) parent() string {
+	if p.Dir != "" {
+		return p.Dir
+	}
+	return cmp.Or(p.Store.Scratch(), os.TempDir())
+}
+
 // Publish builds the job and uploads it as pack. After an error, no whole pack is in the bucket.
 func (p Publisher) Publish(ctx context.Context, pack *store.Pack, job Job) error {
 	if p.Dir != "" {
@@ -87,7 +94,7 @@ func (p Publisher) Publish(ctx context.Context, pack *store.Pack, job Job) error
 			return err
 		}
 	}
-	dir, err := os.MkdirTemp(p.Dir, scratchPattern)
+	dir, err := os.MkdirTemp(p.parent(), scratchPattern)
 	if err != nil {
 		return err
 	}
@@ -101,7 +108,7 @@ func (p Publisher) Publish(ctx context.Context, pack *store.Pack, job Job) error
 
 // Clean removes the scratch folders of builds that were killed.
 func (p Publisher) Clean() {
-	parent := cmp.Or(p.Dir, os.TempDir())
+	parent := p.parent()
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		if ours, _ := filepath.Match(scratchPattern, entry.Name()); !ours {

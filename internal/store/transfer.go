@@ -8,22 +8,32 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/packsearch/packsearch/internal/sqlfile"
 )
 
+// Scratch returns a directory from which Upload moves a file and need not copy it, or "".
+func (s *Store) Scratch() string {
+	if s.folder == nil {
+		return ""
+	}
+	dir := s.folder.base + filepath.FromSlash(staging)
+	if err := s.folder.changes().withDir(filepath.Clean(dir), func() error { return os.Mkdir(dir, s.folder.mode) }); err != nil && !errors.Is(err, fs.ErrExist) {
+		return ""
+	}
+	return dir
+}
+
 // Upload adds the file at path as the pack's next part. The last part publishes the pack.
 func (s *Store) Upload(ctx context.Context, p *Pack, path string, pages int, last bool) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
+	info, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
@@ -31,15 +41,15 @@ func (s *Store) Upload(ctx context.Context, p *Pack, path string, pages int, las
 	if last {
 		parts = len(p.Parts) + 1
 	}
-	name := func() (err error) {
-		_, part.SHA256, err = digest(ctx, io.Discard, io.NewSectionReader(file, 0, part.Size), part.Size)
+	name := func(file *os.File) (err error) {
+		_, part.SHA256, err = digest(ctx, io.Discard, file, part.Size)
 		part.Key = p.Prefix() + fmt.Sprintf(partName, len(p.Parts), parts, pages, part.Size, part.SHA256) + ".sqlite"
 		return err
 	}
 	if s.folder != nil {
-		err = s.folder.upload(ctx, file, name, &part.Key)
-	} else if err = name(); err == nil {
-		err = s.backend.begin().write(ctx, part.Key, io.NewSectionReader(file, 0, part.Size))
+		err = s.folder.upload(ctx, path, name, &part.Key)
+	} else if err = withFile(path, name); err == nil {
+		err = withFile(path, func(file *os.File) error { return s.Write(ctx, part.Key, io.NewSectionReader(file, 0, part.Size)) })
 	}
 	if err != nil {
 		return fmt.Errorf("uploading a pack of %s: %w", p.Name, err)
@@ -48,18 +58,32 @@ func (s *Store) Upload(ctx context.Context, p *Pack, path string, pages int, las
 	return nil
 }
 
-// upload copies and syncs a file while name works out its key.
-func (f *folder) upload(ctx context.Context, file *os.File, name func() error, key *string) error {
-	var naming sync.WaitGroup
-	var unnamed error
-	naming.Go(func() { unnamed = name() })
-	c := f.changes()
-	staged, err := c.stage(ctx, file)
-	if err == nil {
-		err = syncPath(staged, os.O_WRONLY)
+// upload stages and syncs a file while name works out its key.
+func (f *folder) upload(ctx context.Context, path string, name func(*os.File) error, key *string) (err error) {
+	var naming errgroup.Group
+	naming.Go(func() error { return withFile(path, name) })
+	c, staged := f.changes(), path
+	if strings.HasPrefix(path, f.base+filepath.FromSlash(staging)) {
+		_ = os.Chmod(path, f.mode&0o644) // Not every file system has modes.
+	} else {
+		err = withFile(path, func(file *os.File) (err error) {
+			staged, err = c.stage(ctx, file)
+			return err
+		})
+		if err != nil {
+			return cmp.Or(err, naming.Wait())
+		}
 	}
-	naming.Wait()
-	return finish(c, cmp.Or(err, unnamed, c.add(staged, *key)))
+	err = cmp.Or(syncPath(staged, os.O_WRONLY), naming.Wait())
+	return finish(c, cmp.Or(err, c.add(staged, *key)))
+}
+
+func withFile(path string, use func(*os.File) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(file), file.Close())
 }
 
 // Seal publishes a pack whose last part was uploaded before it was known to be the last.

@@ -3,7 +3,6 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"mime"
 	"net/http"
@@ -48,6 +47,8 @@ func (c *crawler) fetch(ctx context.Context, s *server, t *target) *answer {
 	case status == http.StatusNotFound, status == http.StatusGone:
 		if a.Reason = notFound; t.from != "" {
 			a.Err = fmt.Errorf("%w, and %s links to it", statusError(status), t.from)
+		} else if t.Depth == 0 {
+			a.Err = statusError(status)
 		}
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		// A firewall answers so too, which makes it no proof that the page is gone.
@@ -92,7 +93,7 @@ func (c *crawler) read(ctx context.Context, url string, response *http.Response,
 func (c *crawler) take(t *target, a *answer) {
 	if a.unchanged {
 		c.kept[t.url], t.Misses = true, 0
-		c.summary.Unchanged++
+		c.notModified++
 		return
 	}
 	if a.location != "" {
@@ -103,11 +104,9 @@ func (c *crawler) take(t *target, a *answer) {
 		c.accept(a.item)
 		return
 	}
-	if t.ETag, t.Modified, t.Misses = "", "", t.Misses+1; a.Reason == notFound {
-		c.failed[t.url] = errors.New("the server has no such page")
-	} else if a.Err != nil && a.doc == nil {
+	if t.ETag, t.Modified, t.Misses = "", "", t.Misses+1; a.Err != nil && a.doc == nil {
 		c.failed[t.url] = a.Err
-	} else if a.Reason != otherType {
+	} else if a.Reason != notFound && a.Reason != otherType {
 		t.Misses = 0
 	}
 	if a.doc != nil {

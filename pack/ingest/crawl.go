@@ -30,7 +30,8 @@ func crawlThrough(transport func() http.RoundTripper, urls []string) Source {
 	return Source{strings.Join(urls, ", "), func(ctx context.Context, r *run) error {
 		c := &crawler{
 			run: r, name: strings.Join(urls, ", "), clients: map[string]*http.Client{}, servers: map[string]*server{},
-			opened: map[string]bool{}, sitemaps: map[string]bool{}, owners: map[uint64][]string{}, failed: map[string]error{},
+			opened: map[string]bool{}, answered: map[string]bool{}, sitemaps: map[string]bool{},
+			owners: map[uint64][]string{}, failed: map[string]error{},
 			frontier: frontier{targets: map[string]*target{}, levels: map[int][]*target{}, refused: map[string]bool{}, series: map[string]int{}},
 		}
 		var starts []string
@@ -58,9 +59,9 @@ type crawler struct {
 	frontier
 	name string
 	// clients has one for each host that was given, and servers one for each root URL met.
-	clients          map[string]*http.Client
-	servers          map[string]*server
-	opened, sitemaps map[string]bool
+	clients                    map[string]*http.Client
+	servers                    map[string]*server
+	opened, answered, sitemaps map[string]bool
 	// owners holds the stored pages by digest.
 	owners map[uint64][]string
 	// failed says why a URL gave no page.
@@ -76,7 +77,8 @@ func (c *crawler) startOf(url string) string {
 	}
 	if c.Subdomains && strings.HasPrefix(url, "http") {
 		for _, start := range slices.Sorted(maps.Keys(c.clients)) {
-			if strings.HasSuffix("."+host, "."+strings.TrimPrefix(start, "www.")) {
+			// Until a start has answered, its guard does not know whether it is public.
+			if c.answered[start] && strings.HasSuffix("."+host, "."+strings.TrimPrefix(start, "www.")) {
 				return start
 			}
 		}
@@ -100,7 +102,6 @@ func (c *crawler) crawl(ctx context.Context, starts []string) {
 	for _, url := range starts {
 		c.discover(url, nil)
 	}
-	// The starts are opened first, so that each is its guard's first address.
 	for _, url := range starts {
 		c.open(ctx, url)
 	}
@@ -112,6 +113,7 @@ func (c *crawler) crawl(ctx context.Context, starts []string) {
 		}
 	}
 	if c.requested > c.MaxPages {
+		c.crawlCut = true
 		c.report(Notice{Where: c.name, Err: fmt.Errorf("the crawl stopped at its limit of %d pages", c.MaxPages)})
 	}
 	for _, url := range starts {
@@ -156,7 +158,7 @@ func (c *crawler) recallVisits(root string) {
 			continue
 		}
 		if h.Crawler != settings || !stored[url] {
-			v.ETag, v.Modified = "", ""
+			v.invalidate()
 		}
 		if v.Digest != 0 && stored[url] && !slices.Contains(c.owners[v.Digest], url) {
 			c.owners[v.Digest] = append(c.owners[v.Digest], url)

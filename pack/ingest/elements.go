@@ -40,21 +40,34 @@ var traitsOf = func() map[atom.Atom]traits {
 		fence:      `dl object ol table td template th ul`,
 	} {
 		for _, name := range strings.Fields(names) {
-			all[tagOf([]byte(name))] |= t
+			all[atom.Lookup([]byte(name))] |= t
 		}
 	}
 	return all
 }()
 
-// tagOf numbers a tag's name. A custom element gets a hash with the top bit set.
-func tagOf(name []byte) atom.Atom {
-	if tag := atom.Lookup(name); tag != 0 {
-		return tag
+// readTag numbers the current tag. A custom element gets a hash with the top bit set.
+func readTag(z *html.Tokenizer) (atom.Atom, traits) {
+	// TagName allocates, and nearly every name is a known one as it is written.
+	raw, start := z.Raw(), 1
+	if raw[1] == '/' {
+		start++
 	}
-	return atom.Atom(hashOf(string(name))) | customTag
+	end := start
+	for end < len(raw) && raw[end] > ' ' && raw[end] != '>' && raw[end] != '/' {
+		end++
+	}
+	tag := atom.Lookup(raw[start:end])
+	if tag == 0 {
+		name, _ := z.TagName()
+		if tag = atom.Lookup(name); tag == 0 {
+			if tag = atom.Atom(hashOf(string(name))) | 1<<31; bytes.Contains(name, []byte("-")) {
+				return tag, spaces
+			}
+		}
+	}
+	return tag, traitsOf[tag]
 }
-
-const customTag atom.Atom = 1 << 31
 
 // closes lists the open elements that a start tag ends.
 var closes = map[atom.Atom][]atom.Atom{

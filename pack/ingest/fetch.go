@@ -158,6 +158,7 @@ func (c *crawler) download(ctx context.Context, target string, read func(io.Read
 		if err != nil {
 			return err
 		}
+		c.answered[hostOf(target)] = true
 		next, moved := redirectOf(response, target)
 		if err = statusError(response.StatusCode); response.StatusCode/100 == 2 {
 			err = c.explain(read(response.Body))

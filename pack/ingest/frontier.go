@@ -22,6 +22,9 @@ type visit struct {
 	Misses int `json:"misses,omitempty"`
 }
 
+// invalidate makes the next request for the URL unconditional.
+func (v *visit) invalidate() { v.ETag, v.Modified = "", "" }
+
 // maxMisses is when a URL is forgotten, until something links to it again.
 const maxMisses = 5
 
@@ -101,7 +104,7 @@ func (c *crawler) queue(url string, v visit, from *target) *target {
 	if reason != "" {
 		// A page whose links were cut off must be read again when the bounds are wider.
 		if from != nil && (reason == tooDeep || reason == tooMany) {
-			from.ETag, from.Modified = "", ""
+			from.invalidate()
 		}
 		if !c.refused[url] && len(c.refused) < c.MaxPages+maxSeries {
 			c.refused[url] = true

@@ -95,7 +95,7 @@ func (f *feed) readSpreadJSON(name string, in *bufio.Reader) error {
 
 // readValue reads to the end of the JSON value that starts with c. Of one past the limit, it keeps only the start.
 func readValue(c byte, in *bufio.Reader) (value []byte, size, lines int, err error) {
-	depth, inString, escaped := 0, false, false
+	depth, inString, escaped, last := 0, false, false, c
 	for ; err == nil; c, err = in.ReadByte() {
 		switch {
 		case c == '\n' && depth > 0:
@@ -106,6 +106,8 @@ func readValue(c byte, in *bufio.Reader) (value []byte, size, lines int, err err
 			inString, escaped = c != '"', c == '\\'
 		case c == '"':
 			inString = true
+		case c == '{' && depth == 1 && last != ':' && value[0] == '{':
+			return value, size, lines, in.UnreadByte() // This object was cut short, and here is the next.
 		case c == '{' || c == '[':
 			depth++
 		case depth == 0 && size > 0 && (c == ',' || c == ']' || c == '\n'):
@@ -114,6 +116,9 @@ func readValue(c byte, in *bufio.Reader) (value []byte, size, lines int, err err
 			if depth--; depth <= 0 {
 				return append(value, c), size + 1, lines, nil
 			}
+		}
+		if c > ' ' {
+			last = c
 		}
 		if size++; size <= packsearch.MaxPageBytes {
 			value = append(value, c)

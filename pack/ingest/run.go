@@ -44,6 +44,9 @@ type run struct {
 	pruned map[string]bool
 	// pdfPages holds jemison's objects by document.
 	pdfPages map[string][]spooled
+	// notModified counts the pages that a crawl had no need to read, and crawlCut is set if it met its page limit.
+	notModified int
+	crawlCut    bool
 
 	mu      sync.Mutex
 	summary Summary
@@ -129,6 +132,7 @@ func (r *run) finish(reading context.Context) error {
 		r.resolveAliases()
 	}
 	r.settleUnmarked(reading)
+	r.summary.Unchanged = r.notModified
 	if err := r.writer.close(); err != nil {
 		return err
 	}

@@ -4,14 +4,17 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
-// maxNesting is as deep as browsers nest elements.
-const maxNesting = 512
+const (
+	// maxNesting is as deep as browsers nest elements.
+	maxNesting = 512
+	// maxBlocks bounds the memory that a page of tiny paragraphs takes.
+	maxBlocks = 1_000_000
+)
 
 // A scanner cuts HTML into blocks in one pass. It builds no tree, which would take several times as long.
 type scanner struct {
@@ -49,6 +52,9 @@ func (s *scanner) scan(data []byte) error {
 	s.open = []element{{zone: bodyZone, traits: fence}}
 	z := html.NewTokenizer(bytes.NewReader(data))
 	for len(s.open) <= maxNesting {
+		if len(s.blocks) > maxBlocks {
+			return fmt.Errorf("it has more paragraphs and cells than the limit of %d", maxBlocks)
+		}
 		switch kind := z.Next(); kind {
 		case html.ErrorToken:
 			s.endBlock()
@@ -56,19 +62,11 @@ func (s *scanner) scan(data []byte) error {
 		case html.TextToken:
 			s.read(z)
 		case html.EndTagToken:
-			name, _ := z.TagName()
-			s.end(tagOf(name))
+			s.end(readTag(z))
 		case html.StartTagToken, html.SelfClosingTagToken:
 			var a attributes
-			name, hasAttributes := z.TagName()
-			tag := tagOf(name)
-			t := traitsOf[tag]
-			if bytes.IndexByte(name, '-') > 0 {
-				t |= spaces
-			}
-			if hasAttributes {
-				a.read(z)
-			}
+			tag, t := readTag(z)
+			a.read(z)
 			if kind == html.SelfClosingTagToken {
 				t |= void
 				z.NextIsNotRawText()
@@ -156,7 +154,7 @@ func (s *scanner) mark(id []byte, e *element) {
 // closeImplied ends the elements whose end tags may be left out.
 func (s *scanner) closeImplied(tag atom.Atom, t traits) {
 	if t&breaks != 0 && s.top().inParagraph {
-		s.end(atom.P)
+		s.end(atom.P, breaks)
 	}
 	closed := closes[tag]
 	for i := len(s.open) - 1; closed != nil; i-- {
@@ -171,8 +169,7 @@ func (s *scanner) closeImplied(tag atom.Atom, t traits) {
 	}
 }
 
-func (s *scanner) end(tag atom.Atom) {
-	t := traitsOf[tag]
+func (s *scanner) end(tag atom.Atom, t traits) {
 	for i := len(s.open) - 1; i > 0 && t&void == 0; i-- {
 		e := &s.open[i]
 		if e.tag == tag || e.level > 0 && headingLevels[tag] > 0 && headingLevels[e.tag] > 0 {
@@ -242,7 +239,7 @@ func (s *scanner) write(text []byte, e *element) {
 
 func (s *scanner) endBlock() {
 	if text := bytes.TrimRight(s.text, " "); len(text) > 0 {
-		s.block.Text = strings.ToValidUTF8(string(text), "")
+		s.block.Text = string(text)
 		s.blocks = append(s.blocks, s.block)
 	}
 	s.text = s.text[:0]

@@ -91,6 +91,10 @@ func (r *run) settleUnmarked(reading context.Context) {
 			})
 		}
 		same := slices.Equal(old.Keys, templates[site].Keys)
+		// If pages are left with another template, or with one learned from a few, the next crawl reads all again.
+		if !same && r.notModified > 0 || (r.crawlCut || reading.Err() != nil) && len(unmarked) > 0 && templates[site].Pages < minFolderPages {
+			r.host(site).Crawler = ""
+		}
 		for _, url := range urls {
 			if h := r.waiting[url]; h.stored && !same || !h.stored && reading.Err() == nil {
 				if doc, ok := r.recall(h.at); ok {

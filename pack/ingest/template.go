@@ -2,9 +2,10 @@ package ingest
 
 import (
 	"cmp"
-	"hash/fnv"
 	"slices"
 	"strings"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 const (
@@ -24,11 +25,7 @@ type template struct {
 	Keys []uint64 `json:"keys"`
 }
 
-func hashOf(s string) uint64 {
-	h := fnv.New64a()
-	_, _ = h.Write([]byte(s))
-	return h.Sum64()
-}
+func hashOf(s string) uint64 { return xxhash.Sum64String(s) }
 
 // key tells a link in a menu from a heading with the same words.
 func (b block) key() uint64 {
@@ -55,7 +52,7 @@ func foldersOf(url string) (folders []string) {
 // The result does not depend on the order of the URLs.
 func learnTemplate(site string, urls []string, blocksOf func(url string) []block) template {
 	slices.SortFunc(urls, func(a, b string) int {
-		return cmp.Or(cmp.Compare(hashOf(targetOf(a))*0x9E3779B97F4A7C15, hashOf(targetOf(b))*0x9E3779B97F4A7C15), strings.Compare(a, b))
+		return cmp.Or(cmp.Compare(hashOf(targetOf(a)), hashOf(targetOf(b))), strings.Compare(a, b))
 	})
 	samples, top := map[string][]string{}, len(foldersOf(site))-1
 	for _, url := range urls {

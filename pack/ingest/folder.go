@@ -128,7 +128,7 @@ func (f *feed) list(d folder, dir string, linked bool) (entries []entry, err err
 			var inner []entry
 			inner, err = f.list(d, name, linked || isLink)
 			entries = append(entries, inner...)
-		case info.Mode().IsRegular():
+		case info.Mode().Type()&^fs.ModeIrregular == 0: // A bucket calls its objects irregular.
 			entries = append(entries, entry{name, info.Size()})
 		}
 		if err != nil {

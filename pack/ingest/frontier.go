@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -45,6 +46,7 @@ type frontier struct {
 	levels  map[int][]*target
 	// refused holds the URLs that were reported and not queued.
 	refused map[string]bool
+	advised []Reason
 	series  map[string]int
 }
 
@@ -108,7 +110,7 @@ func (c *crawler) queue(url string, v visit, from *target) *target {
 		}
 		if !c.refused[url] && len(c.refused) < c.MaxPages+maxSeries {
 			c.refused[url] = true
-			c.report(Notice{Where: url, Reason: reason})
+			c.report(Notice{Where: url, Reason: reason, Err: c.adviceOn(reason)})
 		}
 		return nil
 	}
@@ -123,6 +125,19 @@ func (c *crawler) queue(url string, v visit, from *target) *target {
 	c.host(url).Visits[url] = t.visit
 	c.push(t)
 	return t
+}
+
+// adviceOn explains the first time that each bound cuts the crawl short, since real pages may lie beyond it.
+func (c *crawler) adviceOn(reason Reason) error {
+	advice := map[Reason]string{
+		endless: "it and any like it are not followed, as their links seem endless: list real pages in a sitemap",
+		tooDeep: "it and any as deep are not followed: raise --max-depth, or list them in a sitemap",
+	}[reason]
+	if advice == "" || slices.Contains(c.advised, reason) {
+		return nil
+	}
+	c.advised = append(c.advised, reason)
+	return errors.New(advice)
 }
 
 func (c *crawler) refusal(url string, v visit, from *target) Reason {

@@ -20,7 +20,9 @@ var (
 	trackingParameter = regexp.MustCompile(`(?i)^(utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|_ga|_gl|(php|j|asp)?sess(ion)?_?id|cfid|cftoken)(=|$)`)
 	sessionInPath     = regexp.MustCompile(`(?i);jsessionid=[^/?]*`)
 	dateInPath        = regexp.MustCompile(`\b\d{4}[-/]\d\d?\b`)
-	digits            = regexp.MustCompile(`-?\d+`)
+	// pageID matches the query of a site that numbers its pages so.
+	pageID = regexp.MustCompile(`(?i)^(\w*id|p|title|article)=[^&]*$`)
+	digits = regexp.MustCompile(`-?\d+`)
 )
 
 // withoutTracking drops the parameters that name a visitor and not a page.
@@ -58,7 +60,7 @@ func seriesOf(url string) string {
 	page, query, _ := strings.Cut(url, "?")
 	if dateInPath.MatchString(pathOf(url)) {
 		return rootOf(url) + digits.ReplaceAllString(pathOf(url), "0")
-	} else if query != "" {
+	} else if query != "" && !pageID.MatchString(query) {
 		return page
 	}
 	return ""

@@ -53,6 +53,7 @@ type draft struct {
 	entities []Entity
 	parent   []uint32
 	column   []uint32 // by row
+	last     uint32
 }
 
 func invalid(format string, values ...any) error {
@@ -97,12 +98,19 @@ func (b *Builder) Add(weight int64, ids ...string) error {
 }
 
 func (d *draft) number(id string) uint32 {
-	key := norm.NFC.String(id) // An accent has two encodings, which nobody can tell apart.
-	n, ok := d.numbers[key]
-	if !ok {
-		n = uint32(len(d.entities))
-		d.numbers[strings.Clone(key)], d.entities, d.parent = n, append(d.entities, Entity{ID: strings.Clone(id)}), append(d.parent, 0)
+	if id == d.entities[d.last].ID { // A row's entity is often described and then added.
+		return d.last
 	}
+	n, ok := d.numbers[id]
+	if !ok {
+		id = strings.Clone(id)
+		key := norm.NFC.String(id) // An accent has two encodings, which nobody can tell apart.
+		if n, ok = d.numbers[key]; !ok {
+			n = uint32(len(d.entities))
+			d.numbers[key], d.entities, d.parent = n, append(d.entities, Entity{ID: id}), append(d.parent, 0)
+		}
+	}
+	d.last = n
 	return n
 }
 
@@ -121,8 +129,10 @@ func (b *Builder) Describe(kind string, e Entity) error {
 }
 
 func (d *draft) describe(n uint32, e Entity) error {
-	if err := d.setParent(n, d.number(e.Parent)); err != nil {
-		return err
+	if e.Parent != "" && e.Parent != d.entities[d.parent[n]].ID {
+		if err := d.setParent(n, d.number(e.Parent)); err != nil {
+			return err
+		}
 	}
 	known := &d.entities[n]
 	if known.Label == "" {
@@ -145,7 +155,7 @@ func (d *draft) describe(n uint32, e Entity) error {
 // setParent keeps the nearer parent when one is within the other, as when a row omits a city's region.
 func (d *draft) setParent(child, parent uint32) error {
 	old := d.parent[child]
-	if parent == 0 || parent == old || d.isWithin(old, parent) {
+	if d.isWithin(old, parent) {
 		return nil
 	}
 	id := d.entities[child].ID

@@ -24,7 +24,7 @@ type group struct{ parent, value uint32 }
 func (c *column) size() int {
 	n := 4*len(c.groupOf) + 8*cap(c.groups)
 	for _, value := range c.values {
-		n += 64 + len(value.ID) + len(value.Label)
+		n += 80 + len(value.ID) + len(value.Label)
 	}
 	return n
 }
@@ -74,8 +74,20 @@ func (j *job) column(name string) *column {
 				j.check()
 			}
 		}
+		c.sortValues()
 		return c
 	})
+}
+
+// sortValues puts the values in order of id, so that their numbers can break ties.
+func (c *column) sortValues() {
+	unsorted := slices.Clone(c.values)
+	byID := func(a, b packsearch.FacetValue) int { return cmp.Compare(a.ID, b.ID) }
+	slices.SortFunc(c.values, byID)
+	for g := 1; g < len(c.groups); g++ {
+		value, _ := slices.BinarySearchFunc(c.values, unsorted[c.groups[g].value], byID)
+		c.groups[g].value = uint32(value)
+	}
 }
 
 func (j *job) byYear(kind string) map[int][]uint32 {
@@ -89,43 +101,82 @@ func (j *job) byYear(kind string) map[int][]uint32 {
 	return years
 }
 
-// counts counts the values of the matches, which no condition has narrowed yet.
+// counts counts the values of the matches, which the visitor's choices have not narrowed yet.
 func (j *job) counts(plan *Plan) map[string][]packsearch.FacetValue {
 	if len(plan.Count) == 0 {
 		return nil
 	}
 	counts := make(map[string][]packsearch.FacetValue, len(plan.Count))
+	matches := map[string][]uint32{} // by the kind whose choice is lifted, if any
 	for _, name := range plan.Count {
-		kind, _ := countedKind(name)
+		lifted, _ := countedKind(name)
+		if !slices.ContainsFunc(plan.Conditions, func(c Condition) bool { return c.Chosen && c.Kind == lifted }) {
+			lifted = ""
+		}
+		if _, ok := matches[lifted]; !ok {
+			matches[lifted] = j.matchesIn(j.allowed(plan.Conditions, lifted))
+		}
 		c := j.column(name)
-		counts[name] = c.count(j.pages, j.allowed(plan.Conditions, kind))
+		keep := len(c.values) // Any value may be among the largest once other parts add to it.
+		if j.site.Pages == len(j.rows) {
+			keep = maxCountValues
+		}
+		counts[name] = c.largest(c.count(matches[lifted]), keep)
 	}
 	return counts
 }
 
-func (c *column) count(pages []uint32, allowed pageSet) (values []packsearch.FacetValue) {
-	if len(c.values) == 0 {
-		return nil
+func (j *job) matchesIn(allowed pageSet) []uint32 {
+	if allowed == nil {
+		return j.pages
+	}
+	pages, kept := make([]uint32, len(j.pages)), uint64(0)
+	for _, page := range j.pages {
+		pages[kept] = page
+		kept += allowed[page/64] >> (page % 64) & 1
+	}
+	return pages[:kept]
+}
+
+// count returns the number of pages that have each value.
+func (c *column) count(pages []uint32) []uint32 {
+	totals := make([]uint32, len(c.values))
+	if len(pages) < len(c.groups) {
+		for _, page := range pages {
+			for g := c.groupOf[page]; g != 0; g = c.groups[g].parent {
+				totals[c.groups[g].value]++
+			}
+		}
+		return totals
 	}
 	// Neighbours often share a group, and adding to one counter again and again stalls the processor.
 	const lanes = 4
-	inGroup := make([][lanes]uint32, len(c.groups))
+	inGroup, groupOf := make([][lanes]uint32, len(c.groups)), c.groupOf
 	for i, page := range pages {
-		if allowed == nil || allowed.has(page) {
-			inGroup[c.groupOf[page]][i%lanes]++
-		}
+		inGroup[groupOf[page]][uint(i)%lanes]++
 	}
-	totals := make([]uint32, len(c.values))
 	for g := len(c.groups) - 1; g > 0; g-- {
 		n := inGroup[g][0] + inGroup[g][1] + inGroup[g][2] + inGroup[g][3]
 		totals[c.groups[g].value] += n
 		inGroup[c.groups[g].parent][0] += n
 	}
-	for i, n := range totals {
+	return totals
+}
+
+// largest sorts numbers rather than values, which is several times faster.
+func (c *column) largest(totals []uint32, keep int) []packsearch.FacetValue {
+	order := make([]uint64, 0, 64)
+	for value, n := range totals {
 		if n > 0 {
-			values = append(values, c.values[i])
-			values[len(values)-1].Count = int64(n)
+			order = append(order, uint64(^n)<<32|uint64(value))
 		}
+	}
+	slices.Sort(order)
+	values := make([]packsearch.FacetValue, min(len(order), keep))
+	for i := range values {
+		value := uint32(order[i])
+		values[i] = c.values[value]
+		values[i].Count = int64(totals[value])
 	}
 	return values
 }
@@ -137,25 +188,30 @@ func sumCounts(kinds []string, replies []*Reply) map[string][]packsearch.FacetVa
 	}
 	counts := make(map[string][]packsearch.FacetValue, len(kinds))
 	for _, kind := range kinds {
-		values := []packsearch.FacetValue{}
+		var values []packsearch.FacetValue
 		if len(replies) == 1 {
-			values = append(values, replies[0].Counts[kind]...)
+			values = replies[0].Counts[kind]
 		} else {
-			byID := map[string]packsearch.FacetValue{}
-			for _, reply := range replies {
-				for _, value := range reply.Counts[kind] {
-					if other, ok := byID[value.ID]; ok {
-						value.Count, value.Label = value.Count+other.Count, min(value.Label, other.Label)
-					}
-					byID[value.ID] = value
-				}
-			}
-			values = slices.AppendSeq(values, maps.Values(byID))
+			values = sumValues(kind, replies)
 		}
-		slices.SortFunc(values, func(a, b packsearch.FacetValue) int {
-			return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.ID, b.ID))
-		})
-		counts[kind] = values[:min(len(values), maxCountValues)]
+		if counts[kind] = values[:min(len(values), maxCountValues)]; values == nil {
+			counts[kind] = []packsearch.FacetValue{}
+		}
 	}
 	return counts
+}
+
+func sumValues(kind string, replies []*Reply) []packsearch.FacetValue {
+	byID := map[string]packsearch.FacetValue{}
+	for _, reply := range replies {
+		for _, value := range reply.Counts[kind] {
+			if other, ok := byID[value.ID]; ok {
+				value.Count, value.Label = value.Count+other.Count, min(value.Label, other.Label)
+			}
+			byID[value.ID] = value
+		}
+	}
+	return slices.SortedFunc(maps.Values(byID), func(a, b packsearch.FacetValue) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.ID, b.ID))
+	})
 }

@@ -79,6 +79,16 @@ Feature: A cluster
     Then the status soon says "not placed: no server has room for it"
     And no server ever held more than its space
 
+  Scenario: A pack with no room beside it is updated by moving
+    Given a site big.example in one file
+    And the servers A, B with room for 170% of big.example
+    And a router
+    And a search of big.example for "page7" soon finds big.example/7
+    And visitors keep searching big.example
+    When big.example gains a page
+    Then a search of big.example for "passport" soon finds big.example/new
+    And no visitor saw a failure
+
   Scenario: A site that nobody holds is an error, not an empty list
     Given a router
     When I search site1.example for "benefits"

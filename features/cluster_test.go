@@ -34,11 +34,11 @@ type cluster struct {
 	routers  []*runningRouter
 	replicas int
 	sites    []string
-	// largest is the size of the largest pack so far, and split is the site that is in parts.
-	largest  int64
-	split    []packsearch.Page
-	writer   *pack.Packer
-	newPages int
+	// largest is the size of the largest pack so far, and large is the site that may be in parts.
+	largest, partBytes int64
+	large              []packsearch.Page
+	writer             *pack.Packer
+	newPages           int
 
 	stopVisitors func()
 	visits       atomic.Int64
@@ -58,16 +58,15 @@ type runningRouter struct {
 	stop func()
 }
 
-const partBytes = 160 << 10
-
 func init() {
 	steps = append(steps, func(s *godog.ScenarioContext, w *world) {
 		c := &cluster{world: w, poll: 50 * time.Millisecond, servers: map[string]*member{}}
 		s.Step(`^(\d+) sites of (\d+) pages about benefits$`, c.addSites)
-		s.Step(`^a site (\S+) that is split into parts$`, c.addSplitSite)
+		s.Step(`^a site (\S+) that is split into parts$`, func(site string) { c.addLargeSite(site, 160<<10) })
+		s.Step(`^a site (\S+) in one file$`, func(site string) { c.addLargeSite(site, 0) })
 		s.Step(`^(\S+) gains a page$`, func(site string) {
 			w.put(packsearch.Page{URL: urlOf(site + "/new"), Title: "Passport"})
-			c.pack(partBytes)
+			c.pack()
 		})
 		s.Step(`^every role polls once an hour$`, func() { c.poll = time.Hour })
 		s.Step(`^the servers ([A-Z, ]+)$`, func(ids string) { c.startServers(ids, 0) })
@@ -192,8 +191,8 @@ func (c *cluster) settle() {
 	})
 }
 
-func (c *cluster) pack(partBytes int64) {
-	infos, err := pack.New(c.bucket, &pack.Options{PartBytes: partBytes}).PackAll(c.ctx)
+func (c *cluster) pack() {
+	infos, err := pack.New(c.bucket, &pack.Options{PartBytes: c.partBytes}).PackAll(c.ctx)
 	require.NoError(c.T, err)
 	for _, info := range infos {
 		c.largest = max(c.largest, info.Bytes)
@@ -209,20 +208,21 @@ func (c *cluster) addSites(sites, pages int) {
 		}
 	}
 	c.put(all...)
-	c.pack(0)
+	c.pack()
 }
 
-func (c *cluster) addSplitSite(site string) {
+func (c *cluster) addLargeSite(site string, partBytes int64) {
+	c.partBytes = partBytes
 	random := rand.New(rand.NewPCG(1, 2))
 	for page := range 60 {
 		words := []string{"benefits", fmt.Sprint("page", page)}
 		for range 1500 {
 			words = append(words, fmt.Sprintf("w%x", random.IntN(1<<random.IntN(20))))
 		}
-		c.split = append(c.split, packsearch.Page{URL: urlOf(fmt.Sprint(site, "/", page)), Content: strings.Join(words, " "), Tags: words[2:4]})
+		c.large = append(c.large, packsearch.Page{URL: urlOf(fmt.Sprint(site, "/", page)), Content: strings.Join(words, " "), Tags: words[2:4]})
 	}
-	c.put(c.split...)
-	c.pack(partBytes)
+	c.put(c.large...)
+	c.pack()
 }
 
 // background runs a role until the function that it returns is called, or the scenario ends.
@@ -321,7 +321,7 @@ func (c *cluster) visit(site string) {
 
 func (c *cluster) compareWithOnePack(site string) {
 	alone := &world{T: c.T, ctx: c.ctx, dir: c.dir, bucket: memblob.OpenBucket(nil)}
-	alone.put(c.split...)
+	alone.put(c.large...)
 	single := alone.searcher()
 	c.cleanups = append(c.cleanups, alone.cleanups...)
 	for _, q := range []packsearch.Query{

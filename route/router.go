@@ -202,11 +202,11 @@ func (r *Router) Ready() bool {
 		return false
 	}
 	const patience = 5 * time.Second
-	loading := false
+	loading, problems := false, r.problems()
 	for id := range r.contents.Needed {
-		loading = loading || r.table.Load().packs[id] == nil
+		loading = loading || r.table.Load().packs[id] == nil && problems[id] == nil
 	}
-	if !loading || len(r.peers) == 0 || time.Since(r.known) > patience {
+	if !loading || !r.isAnyServerUp() || time.Since(r.known) > patience {
 		r.ready.Store(true)
 	}
 	return r.ready.Load()

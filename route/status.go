@@ -19,24 +19,14 @@ func (r *Router) Status(context.Context) (packsearch.Status, error) {
 	if r.contents == nil {
 		return packsearch.Status{}, fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
 	}
-	plan := cmp.Or(r.plan, &cluster.Plan{})
-	status := packsearch.Status{Planner: r.planner, Plan: plan.Generation, Servers: []packsearch.ServerStatus{}, Packs: []packsearch.PackStatus{}}
-	problems := map[store.ID][]string{}
-	note := func(slot cluster.Slot, problem string) {
-		if head := r.contents.Needed[slot.ID()]; head != nil && len(head.Parts) > 1 {
-			problem = fmt.Sprintf("part %d: %s", slot.Part+1, problem)
-		}
-		problems[slot.ID()] = append(problems[slot.ID()], problem)
+	status := packsearch.Status{Planner: r.planner, Servers: []packsearch.ServerStatus{}, Packs: []packsearch.PackStatus{}}
+	if r.plan != nil {
+		status.Plan = r.plan.Generation
 	}
-	for _, s := range plan.Shortfalls {
-		note(s.Slot, s.Cause)
-	}
-	for id, p := range r.peers {
+	for _, p := range r.peers {
 		status.Servers = append(status.Servers, p.status())
-		for _, f := range p.report.Load().Failures {
-			note(f.Slot, fmt.Sprintf("server %s could not load generation %d: %s", id, f.Generation, f.Cause))
-		}
 	}
+	problems := r.problems()
 	for id, head := range r.contents.Needed {
 		status.Packs = append(status.Packs, r.packStatus(head, problems[id]))
 	}
@@ -45,6 +35,32 @@ func (r *Router) Status(context.Context) (packsearch.Status, error) {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 	})
 	return status, nil
+}
+
+// problems returns what the plan could not place, and what servers could not load. The mutex must be held.
+func (r *Router) problems() map[store.ID][]string {
+	problems := map[store.ID][]string{}
+	note := func(slot cluster.Slot, problem string) {
+		if head := r.contents.Needed[slot.ID()]; head != nil && len(head.Parts) > 1 {
+			problem = fmt.Sprintf("part %d: %s", slot.Part+1, problem)
+		}
+		problems[slot.ID()] = append(problems[slot.ID()], problem)
+	}
+	if r.plan != nil {
+		for _, s := range r.plan.Shortfalls {
+			note(s.Slot, s.Cause)
+		}
+	}
+	for id, p := range r.peers {
+		for _, f := range p.report.Load().Failures {
+			note(f.Slot, fmt.Sprintf("server %s could not load generation %d: %s", id, f.Generation, f.Cause))
+		}
+	}
+	return problems
+}
+
+func (r *Router) isAnyServerUp() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(r.peers)), (*peer).isUp)
 }
 
 func (p *peer) status() packsearch.ServerStatus {
@@ -72,7 +88,7 @@ func (r *Router) packStatus(head *store.Pack, problems []string) packsearch.Pack
 	}
 	if pack.Serving == 0 && len(problems) == 0 {
 		switch {
-		case !slices.ContainsFunc(slices.Collect(maps.Values(r.peers)), (*peer).isUp):
+		case !r.isAnyServerUp():
 			pack.Problems = []string{"not placed: no server is up"}
 		case r.planner == "":
 			pack.Problems = []string{"not placed: no router is planning"}

@@ -111,6 +111,11 @@ func (b *bin) fill(more int64) float64 { return float64(b.bytes+more) / float64(
 
 func (b *bin) mayTake(it *item) bool { return !b.Unreachable && !it.isIn(b) }
 
+// isStuckWith reports whether the server holds an old generation of the item, and has no room for the new one.
+func (b *bin) isStuckWith(it *item) bool {
+	return it.isHeldBy(b) && it.Bytes > b.Space-b.Used && !slices.Contains(b.Holds, it.File)
+}
+
 // squeezes reports whether the item could be downloaded now, before anything has left.
 func (b *bin) squeezes(it *item) bool {
 	return b.bytes+it.Bytes <= b.Space && (it.isHeldBy(b) || b.bytes+b.leaving+it.Bytes <= b.Space)

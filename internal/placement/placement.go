@@ -103,7 +103,11 @@ func (p *planner) relieve(b *bin) {
 
 // shed takes an item off a server if that leaves no site worse served than it must be.
 func (p *planner) shed(b *bin, it *item) bool {
-	if to := p.choose(it, (*bin).fits); to != nil {
+	to := p.choose(it, (*bin).fits)
+	if to == nil && b.isStuckWith(it) && !it.isServedBeside(b) { // It can be swapped by moving it.
+		to = p.choose(it, func(other *bin, it *item) bool { return !it.isHeldBy(other) && other.squeezes(it) })
+	}
+	if to != nil {
 		to.add(it)
 	} else if !it.isServedBeside(b) && (b.bytes <= b.Space || it.isHeldBy(b)) {
 		return false
@@ -233,8 +237,7 @@ func (p *planner) plan() *cluster.Plan {
 	}
 	for _, it := range p.items {
 		switch wanted := min(p.replicas, len(p.bins)); {
-		case wanted == 0:
-			short(it, "not placed: no server is up")
+		case wanted == 0: // The plan says as much.
 		case len(it.bins) == 0:
 			short(it, "not placed: no server has room for it")
 		case len(it.bins) < wanted:

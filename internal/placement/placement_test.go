@@ -36,7 +36,11 @@ func file(name string, bytes int64) cluster.File {
 }
 
 func server(id string, space int64, holds ...cluster.File) placement.Server {
-	return placement.Server{Report: &cluster.Report{ID: id, Space: space, Holds: holds}}
+	report := &cluster.Report{ID: id, Space: space, Holds: holds}
+	for _, f := range holds {
+		report.Used += f.Bytes
+	}
+	return placement.Server{Report: report}
 }
 
 // planOf reads "A:ab B:b", in which each lower-case letter is a pack. written is its inverse.
@@ -96,6 +100,7 @@ func TestNext(t *testing.T) {
 		{"growth moves the smallest", files{a, b, c}, servers{server("A", 85, a, b, c), server("B", 100)}, 1, "A:abc B:", "A:ab B:c", ""},
 		{"a second copy yields to a first", files{a, b}, servers{server("A", 60, b), server("B", 50, b)}, 2, "A:b B:b", "A:a B:b", "1 of 2 copies"},
 		{"a first copy may take the room to swap", files{a}, servers{server("A", 40)}, 1, "", "A:a", "no room to swap"},
+		{"and is then swapped by moving", files{a}, servers{server("A", 40, file("a", 29)), server("B", 40)}, 1, "A:a B:", "A: B:a", "no room to swap"},
 		{"too large", files{a}, servers{server("A", 20)}, 1, "", "A:", "no server has room"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -2,6 +2,9 @@ package features
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/cucumber/godog"
 	"github.com/stretchr/testify/assert"
@@ -21,6 +24,25 @@ func init() {
 		s.Step(`^the total is (\d+)$`, func(total int) {
 			require.NoError(w.T, w.err)
 			require.Equal(w.T, total, w.answer.Total)
+		})
+		s.Step(`^I want (\d+) results after the first (\d+)$`, func(limit, offset int) { w.query.Limit, w.query.Offset = limit, offset })
+		s.Step(`^I want explanations$`, func() { w.query.Explain = true })
+		s.Step(`^I insist on my spelling$`, func() { w.query.Verbatim = true })
+		s.Step(`^the snippet is "(.*)"$`, func(want string) { require.Equal(w.T, want, bracketed(w.first())) })
+		s.Step(`^it links to (\S+)$`, func(page string) { require.Equal(w.T, urlOf(page), w.first().SectionURL) })
+		s.Step(`^the score is made of (.+)$`, func(parts string) {
+			require.Equal(w.T, list(parts), slices.Sorted(maps.Keys(w.first().Explanation)))
+		})
+		s.Step(`^the answer has no notice$`, func() { require.Empty(w.T, w.answer.Corrected+w.answer.DidYouMean+w.answer.Relaxed) })
+		s.Step(`^the answer says that it (corrected to|offers|relaxed) "(.*)"$`, func(notice, want string) {
+			notices := map[string]string{"corrected to": w.answer.Corrected, "offers": w.answer.DidYouMean, "relaxed": w.answer.Relaxed}
+			require.Equal(w.T, want, notices[notice])
+		})
+		var suggestions []string
+		s.Step(`^I type "([^"]*)"$`, func(prefix string) { suggestions, w.err = w.searcher().Suggest(w.ctx, defaultSite, prefix) })
+		s.Step(`^I am suggested "(.*)"$`, func(want string) {
+			require.NoError(w.T, w.err)
+			require.Equal(w.T, want, strings.Join(suggestions, ", "))
 		})
 		s.Step(`^I am told "(.*)"$`, func(message string) { require.ErrorContains(w.T, w.err, message) })
 	})
@@ -60,6 +82,15 @@ func (w *world) urls() (urls []string) {
 		urls = append(urls, result.URL)
 	}
 	return urls
+}
+
+// bracketed returns a snippet with brackets around its highlights.
+func bracketed(result packsearch.Result) string {
+	s := result.Snippet
+	for _, r := range slices.Backward(result.SnippetHighlights) {
+		s = s[:r.Start] + "[" + s[r.Start:r.End] + "]" + s[r.End:]
+	}
+	return s
 }
 
 func (w *world) first() packsearch.Result {

@@ -49,7 +49,7 @@ func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
 	previous, places := j.places[0][:0], j.places[1]
 	for i, c := range clauses {
 		places = j.placesOf(places, c.list, page, most)
-		if all += c.Weight; len(places) > 0 && places[0].Field() == index.Title {
+		if all += c.Weight; len(places) > 0 && places[0].Field() == index.Title && j.isInTitle(c.list, page) {
 			inTitle += c.Weight
 		}
 		if len(places) > 0 && len(previous) > 0 {
@@ -67,6 +67,18 @@ func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
 		}
 	}
 	return b
+}
+
+// isInTitle reports whether a page's title has a term as typed or inflected.
+func (j *job) isInTitle(l *list, page uint32) bool {
+	for s, along := range l.sourcesAt(page) {
+		if s.tier != derived {
+			if j.places[2] = j.appendPlaces(j.places[2][:0], s, page, along, 1); len(inField(j.places[2], index.Title)) > 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // nearness counts the times that b follows a as it does in the query, and a part of each near miss.

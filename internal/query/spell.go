@@ -106,9 +106,10 @@ func (s *search) correctUnknown(p *parsed, plan *Plan) string {
 	for i := 0; i < len(slips) && tried < maxCorrections; i++ {
 		if i+1 < len(slips) && slips[i].pages*slips[i+1].pages == 0 && sp.join(slips[i], slips[i+1]) {
 			i++
-		} else if slips[i].pages == 0 {
+		} else if w := slips[i]; w.pages == 0 && !text.IsVague(w.folded) {
+			// A question has results anyway, and a short word that the site lacks is often no slip.
+			sp.choose(w, sp.choices(w.folded), plan.Question && len(w.folded) < twoEditLetters)
 			tried++
-			sp.choose(slips[i], sp.choices(slips[i].folded), false)
 		}
 	}
 	return sp.corrected()

@@ -2,6 +2,7 @@ package overpack_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -29,7 +30,10 @@ import (
 	"github.com/packsearch/packsearch/pack"
 )
 
-var seeds = flag.Int("seeds", 3, "the number of random histories to try")
+var (
+	seeds     = flag.Int("seeds", 3, "the number of random histories to try")
+	realPages = flag.String("pages", "", "a pattern of JSON Lines files, all of one domain, to overpack too")
+)
 
 var words = strings.Fields("the of harbor permit permits permitting ferry ferries tide licence DD-214 naïve permisos barco 港口 許可")
 
@@ -67,7 +71,7 @@ func resolve(t *testing.T, bucket *blob.Bucket, site string) *store.Pack {
 }
 
 // answers searches the files as the parts of one site.
-func answers(t *testing.T, paths []string) (all []packsearch.Results) {
+func answers(t *testing.T, paths, queries []string) (all []packsearch.Results) {
 	var parts []query.Part
 	for _, path := range paths {
 		part, err := query.Open(path, query.NewCache(1<<20))
@@ -77,7 +81,7 @@ func answers(t *testing.T, paths []string) (all []packsearch.Results) {
 	}
 	site, err := query.NewSite(t.Context(), parts...)
 	require.NoError(t, err)
-	for _, text := range []string{"site:va.gov", "permit", "harbor -ferry", `"the harbor"`, "perm*", "harbr", "dd214", "港口", "7", "the tide of a harbor ferry permit licence barco"} {
+	for _, text := range append(queries, "site:va.gov", "permit", "harbor -ferry", `"the harbor"`, "perm*", "harbr", "dd214", "港口", "7", "the tide of a harbor ferry permit licence barco") {
 		answer, err := site.Search(t.Context(), packsearch.Query{Text: text, Limit: 100, Count: []string{"host", "tags"}}, query.Scope{})
 		require.NoError(t, err)
 		all = append(all, answer)
@@ -86,7 +90,7 @@ func answers(t *testing.T, paths []string) (all []packsearch.Results) {
 }
 
 // requireSame compares a site in the bucket with one pack built from the pages directly.
-func requireSame(t *testing.T, bucket *blob.Bucket, site string, pages []packsearch.Page) {
+func requireSame(t *testing.T, bucket *blob.Bucket, site string, pages []packsearch.Page, queries ...string) {
 	dir, in := t.TempDir(), make(chan *index.Page, len(pages))
 	for _, page := range pages {
 		in <- &index.Page{Page: page}
@@ -104,7 +108,7 @@ func requireSame(t *testing.T, bucket *blob.Bucket, site string, pages []packsea
 		paths = append(paths, filepath.Join(dir, fmt.Sprint(i)))
 		require.NoError(t, store.New(bucket).Download(t.Context(), part, paths[i]))
 	}
-	require.Equal(t, answers(t, []string{direct}), answers(t, paths))
+	require.Equal(t, answers(t, []string{direct}, queries), answers(t, paths, queries))
 }
 
 func TestAnyHistoryEqualsOneDirectBuild(t *testing.T) {
@@ -143,6 +147,38 @@ func TestAnyHistoryEqualsOneDirectBuild(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRealPagesEqualOneDirectBuild(t *testing.T) {
+	if *realPages == "" {
+		t.Skip("it needs -pages")
+	}
+	paths, err := filepath.Glob(*realPages)
+	require.NoError(t, err)
+	var pages []packsearch.Page
+	for _, path := range paths {
+		file, err := os.Open(path)
+		require.NoError(t, err)
+		for lines := json.NewDecoder(file); lines.More(); {
+			pages = append(pages, packsearch.Page{})
+			require.NoError(t, lines.Decode(&pages[len(pages)-1]))
+		}
+		require.NoError(t, file.Close())
+	}
+	bucket := memory(t)
+	outcomes, err := pack.New(bucket, nil).Store(t.Context(), pages...)
+	require.NoError(t, errors.Join(err, packAll(t.Context(), bucket, pack.Options{})))
+	var titles []string
+	for i := range pages {
+		if pages[i].URL = outcomes[i].URL; i%4 == 0 && pages[i].Title != "" {
+			titles = append(titles, pages[i].Title)
+		}
+	}
+	domains, err := overpack.New(bucket, nil).OverPackAll(t.Context())
+	require.NoError(t, err)
+	require.Len(t, domains, 1)
+	requireSame(t, bucket, domains[0].Name, pages, titles...)
+	t.Logf("%d pages, %d titles as queries", len(pages), len(titles))
 }
 
 func TestPartsAndScratchStayWithinTheirSize(t *testing.T) {

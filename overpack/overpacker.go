@@ -134,9 +134,10 @@ func (o *OverPacker) Run(ctx context.Context) error {
 	}
 	loop.Run(ctx, func() func() {
 		return o.options.Hints.Listen(func(h hint.Hint) {
-			if h.Kind == hint.Missed || h.Kind == hint.Settings {
+			switch h.Kind {
+			case hint.Missed, hint.Settings:
 				loop.PollNow()
-			} else if h.Kind == hint.HostPack {
+			case hint.HostPack:
 				for _, id := range o.sitesOf(h.Name, o.latest.Load()) {
 					loop.Ping(id)
 				}

@@ -140,9 +140,10 @@ func (p *Packer) Run(ctx context.Context) error {
 	})
 	loop.Run(ctx, func() func() {
 		return p.options.Hints.Listen(func(h hint.Hint) {
-			if h.Kind == hint.Missed {
+			switch h.Kind {
+			case hint.Missed:
 				loop.PollNow()
-			} else if h.Kind == hint.Pages {
+			case hint.Pages:
 				if host, err := address.Host(h.Name); err == nil {
 					loop.Ping(host)
 				}

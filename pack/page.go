@@ -91,8 +91,11 @@ func (p *Packer) read(ctx context.Context, host string, o store.Object, page *pa
 	if o.Size > maxObjectBytes {
 		return fmt.Errorf("%w: it has %d bytes, and the limit is %d", errMalformed, o.Size, packsearch.MaxPageBytes)
 	}
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
+	buffer := new([]byte)
+	if o.Size < 1<<20 { // The pool would keep a large one alive.
+		buffer = buffers.Get().(*[]byte)
+		defer buffers.Put(buffer)
+	}
 	if *buffer, err = p.store.ReadInto(ctx, o.Key, *buffer); err != nil {
 		return err
 	}

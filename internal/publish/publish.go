@@ -137,7 +137,7 @@ func (a *assembly) run(ctx context.Context, job Job) error {
 	if job.Pages == nil {
 		return a.flush(ctx, true)
 	}
-	pages := make(chan *index.Page, 2)
+	pages := make(chan *index.Page) // A page can be large, so only its sender knows how many may wait.
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		err := job.Pages(ctx, pages)

@@ -18,8 +18,8 @@ func Example() {
 	defer nats.Close()
 	// Nothing is dialled until a hint is sent, or something listens.
 	bus, err := hint.Open(&hint.Options{Topic: "nats://packsearch", Subscription: "nats://packsearch", Mux: nats.Mux()})
-	defer bus.Close()
 	fmt.Println(err)
+	bus.Close()
 	// Output: <nil>
 }
 

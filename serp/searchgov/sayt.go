@@ -1,7 +1,6 @@
 package searchgov
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -48,7 +47,7 @@ func (h *handler) sayt(w http.ResponseWriter, r *http.Request, values url.Values
 }
 
 func (h *handler) suggestions(r *http.Request, values url.Values) ([]byte, error) {
-	site, typed := cmp.Or(values.Get("name"), values.Get("aid")), clean(values.Get("q"))
+	site, typed := values.Get("name"), clean(values.Get("q"))
 	if typed == "" {
 		return nil, nil
 	}

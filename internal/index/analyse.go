@@ -105,17 +105,21 @@ func (a *analyser) name(kind, name string) {
 // field adds the words of s, leaves its tokens in a, and returns the next position.
 func (a *analyser) field(f Field, s string, position uint32) uint32 {
 	a.tokens, position = text.Scan(a.tokens[:0], s, position)
-	words := len(a.tokens)
+	words, first := len(a.tokens), len(a.run.occurrences)
+	occur := func(token text.Token) {
+		a.run.occurrences = append(a.run.occurrences, occurrence{a.run.word(s, token, a.row.Language), PlaceOf(f, token.Position)})
+	}
 	for _, token := range a.tokens {
-		a.run.occur(a.run.word(s, token, a.row.Language), PlaceOf(f, token.Position))
+		occur(token)
 		if token.Flags&text.Decimal != 0 {
 			token.End, token.Flags = token.Start+uint32(strings.IndexByte(token.Text(s), '.')), 0
-			a.run.occur(a.run.word(s, token, a.row.Language), PlaceOf(f, token.Position))
+			occur(token)
 		}
 		if token.Flags&text.Joined != 0 {
 			words--
 		}
 	}
+	a.run.settle(first)
 	a.row.Words[f] += uint32(words)
 	return position
 }
@@ -128,7 +132,7 @@ func (a *analyser) body(p *Page) {
 	next := 0 // the first section that has not started
 	for at := 0; at < len(body); {
 		chunk := body[at : at+chunkEnd(body[at:])]
-		first, occurrence := position, len(a.run.occurrences)
+		first, nth := position, len(a.run.occurrences)
 		position = a.field(Body, chunk, position)
 		for _, token := range a.tokens {
 			offset := at + int(token.Start)
@@ -140,11 +144,11 @@ func (a *analyser) body(p *Page) {
 				a.sections = append(a.sections, section{token.Position, clip(s.Heading, maxLabelBytes), linkable(s.Anchor)})
 			}
 			if next > 0 && offset < starts[next-1]+len(p.Sections[next-1].Heading) {
-				a.run.inHeading(occurrence)
+				a.run.inHeading(nth)
 				a.row.Words[Heading]++
 			}
-			if occurrence++; token.Flags&text.Decimal != 0 {
-				occurrence++
+			if nth++; token.Flags&text.Decimal != 0 {
+				nth++
 			}
 		}
 		a.chunks.add(chunk, first, a.tokens, a.sections)

@@ -22,6 +22,7 @@ type run struct {
 	locals      []localTerm
 	occurrences []occurrence
 	places      []Place
+	touched     uint32 // keeps the compiler from dropping the reads that warm the cache
 }
 
 type localTerm struct{ term, distance, count, inHeadings, end uint32 }
@@ -34,7 +35,7 @@ type occurrence struct {
 const logHead = 8
 
 // memory estimates the bytes that the run holds.
-func (r *run) memory() int { return len(r.log) + r.bytes + len(r.terms)*termBytes }
+func (r *run) memory() int { return len(r.log) + r.vocabulary.memory() }
 
 // local notes that the current page has a term, and returns the term's number within the page.
 func (r *run) local(id uint32) uint32 {
@@ -46,10 +47,19 @@ func (r *run) local(id uint32) uint32 {
 	return t.local
 }
 
-func (r *run) occur(id uint32, place Place) {
-	local := r.local(id)
-	r.locals[local].count++
-	r.occurrences = append(r.occurrences, occurrence{local, place})
+// settle turns the term numbers of the occurrences from first on into local ones. Doing so
+// for many at once lets the processor wait for their memory together.
+func (r *run) settle(first int) {
+	fresh, known := r.occurrences[first:], uint32(0)
+	for _, o := range fresh {
+		known |= r.terms[o.local].page
+	}
+	r.touched = known
+	for i, o := range fresh {
+		local := r.local(o.local)
+		r.locals[local].count++
+		fresh[i].local = local
+	}
 }
 
 func (r *run) inHeading(occurrence int) { r.locals[r.occurrences[occurrence].local].inHeadings++ }
@@ -113,6 +123,7 @@ func (r *run) spill(w io.Writer) error {
 		_, _ = out.Write(r.key) // Flush reports errors.
 		_, _ = out.Write(postings[ends[o.term]-t.size : ends[o.term]])
 	}
-	r.vocabulary, r.log, r.pages = newVocabulary(), r.log[:0], 0
+	r.reset()
+	r.log, r.pages = r.log[:0], 0
 	return out.Flush()
 }

@@ -41,8 +41,7 @@ type Form struct {
 	Joined bool
 }
 
-func appendWordKey(b []byte, token string, language text.Language, joined bool) []byte {
-	spelling := language.Lower(token)
+func appendWordKey(b []byte, spelling string, language text.Language, joined bool) []byte {
 	word, stem := text.Unaccent(spelling), language.Stem(spelling)
 	tag := byte(language)
 	if joined {

@@ -1,18 +1,21 @@
 package index
 
 import (
+	"strings"
+
 	"github.com/packsearch/packsearch/internal/text"
 )
 
 // vocabulary numbers the terms of one run, and analyses each distinct word once.
 type vocabulary struct {
-	terms  []term
-	byKey  map[string]uint32
-	tokens map[string]uint32 // by a token's text and then its language
-	plain  []plainSlot       // the same for short plain tokens: nearly all, so worth a table of its own
-	used   int
-	bytes  int
-	key    []byte
+	terms []term
+	// Nearly all tokens are short and plain, and have a table of their own.
+	plain []plainSlot
+	used  int
+	// The other terms are found by key, and their tokens by text and language.
+	byKey, tokens map[string]uint32
+	bytes         int
+	key           []byte
 }
 
 type term struct {
@@ -30,22 +33,37 @@ type plainSlot struct {
 
 const (
 	maxPlain = 15
-	// termBytes estimates the memory of a term beyond its key.
-	termBytes = 150
+	// Estimates of the memory of a term and of a map's entry, beyond their texts.
+	termBytes, entryBytes = 48, 40
 )
 
 func newVocabulary() vocabulary {
 	return vocabulary{byKey: map[string]uint32{}, tokens: map[string]uint32{}, plain: make([]plainSlot, 1<<8)}
 }
 
-// term returns the number of the term with a key.
+func (v *vocabulary) memory() int {
+	return v.bytes + len(v.terms)*termBytes + (len(v.byKey)+len(v.tokens))*entryBytes + 2*v.used*24
+}
+
+// reset keeps the tables' room for the next run.
+func (v *vocabulary) reset() {
+	clear(v.plain)
+	clear(v.byKey)
+	clear(v.tokens)
+	v.terms, v.used, v.bytes = v.terms[:0], 0, 0
+}
+
+func (v *vocabulary) add(key []byte) uint32 {
+	v.terms, v.bytes = append(v.terms, term{key: string(key)}), v.bytes+len(key)
+	return uint32(len(v.terms) - 1)
+}
+
+// term returns the number of the term with a key, which is not that of a plain word.
 func (v *vocabulary) term(key []byte) uint32 {
 	id, ok := v.byKey[string(key)]
 	if !ok {
-		id = uint32(len(v.terms))
-		v.terms = append(v.terms, term{key: string(key)})
+		id = v.add(key)
 		v.byKey[v.terms[id].key] = id
-		v.bytes += len(key)
 	}
 	return id
 }
@@ -54,37 +72,47 @@ func (v *vocabulary) term(key []byte) uint32 {
 func (v *vocabulary) word(s string, token text.Token, language text.Language) uint32 {
 	word := token.Text(s)
 	if token.Flags&text.Plain != 0 && len(word) <= maxPlain && language.HasPlainCase() {
-		low, high := pack(s[token.Start:], len(word))
-		high |= uint64(language) << 56
-		slot := v.slot(low, high)
-		if slot.low == 0 {
-			v.key = appendWordKey(v.key[:0], word, language, false)
-			*slot = plainSlot{low, high, v.term(v.key)}
-			if v.used++; 2*v.used > len(v.plain) {
-				v.grow()
-			}
-		}
-		return slot.term
+		return v.plainWord(s[token.Start:], len(word), language)
 	}
 	v.key = append(append(v.key[:0], word...), byte(language), byte(token.Flags&text.Joined))
 	id, ok := v.tokens[string(v.key)]
 	if !ok {
-		seen := string(v.key)
-		v.key = appendWordKey(v.key[:0], word, language, token.Flags&text.Joined != 0)
-		id = v.term(v.key)
-		v.tokens[seen] = id
-		v.bytes += len(seen)
+		seen, spelling, joined := string(v.key), language.Lower(word), token.Flags&text.Joined != 0
+		if !joined && len(spelling) <= maxPlain && language.HasPlainCase() && isPlain(spelling) {
+			id = v.plainWord(spelling, len(spelling), language) // as "U.S." is
+		} else {
+			v.key = appendWordKey(v.key[:0], spelling, language, joined)
+			id = v.term(v.key)
+		}
+		v.tokens[seen], v.bytes = id, v.bytes+len(seen)
 	}
 	return id
+}
+
+func isPlain(word string) bool {
+	return word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
+}
+
+// plainWord returns the number of the term for the first n bytes of s.
+func (v *vocabulary) plainWord(s string, n int, language text.Language) uint32 {
+	low, high := pack(s, n)
+	high |= uint64(language) << 56
+	slot := v.slot(low, high)
+	if slot.low == 0 {
+		v.key = appendWordKey(v.key[:0], strings.ToLower(s[:n]), language, false)
+		*slot = plainSlot{low, high, v.add(v.key)}
+		if v.used++; 2*v.used > len(v.plain) {
+			v.grow()
+		}
+	}
+	return slot.term
 }
 
 // pack lowers the first n bytes of s, which are ASCII letters or digits, into two words.
 func pack(s string, n int) (low, high uint64) {
 	const lower = 0x2020202020202020
 	if len(s) < 16 {
-		var padded [16]byte
-		copy(padded[:], s)
-		s = string(padded[:])
+		s += "                "
 	}
 	return (load(s) | lower) & (1<<uint(8*n) - 1), (load(s[8:]) | lower) & (1<<uint(8*max(n-8, 0)) - 1)
 }

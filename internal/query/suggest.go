@@ -129,7 +129,8 @@ func (s *search) fitting(before string, entries []Entry) (texts []string) {
 		slices.SortFunc(entries, byCommonness)
 	}
 	for _, entry := range entries {
-		if entry.Pages > 0 {
+		// After other words, a completion far rarer than the best is a coincidence.
+		if entry.Pages > 0 && (before == "" || 3*entry.Pages >= entries[0].Pages) {
 			texts = append(texts, before+entry.Text)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"math/rand/v2"
@@ -19,6 +20,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/address"
 )
 
 // corpusHost is the one host of the large corpus.
@@ -40,14 +42,28 @@ var debianPackages = []string{
 // corpus returns the pages and queries to measure with, and leaves the pages' file in b.Pages.
 func (b *bench) corpus(ctx context.Context) (pages []packsearch.Page, queries []string, err error) {
 	if b.Pages == "" {
-		b.Pages = filepath.Join(b.Dir, "large.jsonl")
+		name, packages := "large", debianPackages
+		if b.Packages != nil {
+			name, packages = fmt.Sprintf("%x", crc32.ChecksumIEEE([]byte(fmt.Sprint(b.Packages)))), b.Packages
+		}
+		b.Pages = filepath.Join(b.Dir, name+".jsonl")
 		if _, err := os.Stat(b.Pages); err != nil {
-			if err := b.writeCorpus(ctx, b.Pages, debianPackages); err != nil {
+			if err := b.writeCorpus(ctx, b.Pages, packages); err != nil {
 				return nil, nil, err
 			}
 		}
 	}
 	if pages, err = readLines[packsearch.Page](b.Pages); err != nil {
+		return nil, nil, err
+	}
+	if len(pages) == 0 {
+		return nil, nil, fmt.Errorf("%s has no pages", b.Pages)
+	}
+	if _, b.host, err = address.URL(pages[0].URL); err == nil && b.Times > 1 {
+		pages, b.Pages = grow(pages, b.Times), filepath.Join(b.scratch, "grown.jsonl")
+		err = writeLines(b.Pages, pages)
+	}
+	if err != nil {
 		return nil, nil, err
 	}
 	if b.Queries == "" {
@@ -59,6 +75,24 @@ func (b *bench) corpus(ctx context.Context) (pages []packsearch.Page, queries []
 		queries = append(queries, strings.TrimSpace(query))
 	}
 	return pages, queries, err
+}
+
+// grow adds copies of the pages. Each copy respells its own quarter of the long words.
+func grow(pages []packsearch.Page, times int) []packsearch.Page {
+	originals := pages
+	for n := 1; n < times; n++ {
+		for _, page := range originals {
+			words := strings.Split(page.Content, " ")
+			for i, word := range words {
+				if len(word) >= 8 && crc32.ChecksumIEEE([]byte(word))>>n%4 == 0 {
+					words[i] = string(rune('a'+n)) + word
+				}
+			}
+			page.URL, page.Content = fmt.Sprint(page.URL, "?copy=", n), strings.Join(words, " ")
+			pages = append(pages, page)
+		}
+	}
+	return pages
 }
 
 // unpack returns the folder of a Debian package's files, which it downloads once.

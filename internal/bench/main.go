@@ -18,6 +18,8 @@ type commands struct {
 
 	Corpus  corpusCommand  `cmd:"" help:"Fetch the large corpus and draw its queries, if they are not there."`
 	Search  searchCommand  `cmd:"" default:"withargs" help:"Build and search the corpus, beside the peers."`
+	Kinds   kindsCommand   `cmd:"" help:"Time each kind of query and each interface, beside bleve."`
+	Soak    soakCommand    `cmd:"" help:"Keep up a mixed load while packs swap, and watch memory, files and goroutines."`
 	Packing packingCommand `cmd:"" help:"Build, update and overpack the corpus, and time a change until it is searchable."`
 
 	Relevance   relevanceCommand   `cmd:"" help:"Score the ranking on judged collections."`
@@ -41,6 +43,8 @@ type commands struct {
 type bench struct {
 	Dir         string        `default:"${dir}" env:"BENCH_DIR" help:"Keeps the corpus from run to run."`
 	Pages       string        `type:"existingfile" help:"Pages as JSON Lines, in place of the large corpus."`
+	Packages    []string      `help:"Debian packages whose HTML is the corpus, in place of the usual nine."`
+	Times       int           `default:"1" help:"Grow the corpus, and its vocabulary, to this many times its pages."`
 	Queries     string        `type:"existingfile" help:"A query on each line, in place of those drawn from the pages."`
 	Duration    time.Duration `default:"10s" help:"How long each engine is timed."`
 	Clients     int           `default:"8" help:"Requests at a time."`
@@ -50,6 +54,8 @@ type bench struct {
 
 	// scratch is a folder that is removed at the end.
 	scratch string
+	// host is that of the corpus, once it is read.
+	host string
 }
 
 func main() {

@@ -80,15 +80,15 @@ func (p *process) memory(name string) (kilobytes int64) {
 
 // start runs a command that listens, on a free port, and waits until it is ready.
 func (b *bench) start(ctx context.Context, args ...string) (*process, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	addr, err := freeAddress()
 	if err != nil {
 		return nil, err
 	}
-	p, err := b.command(ctx, append(args, "--addr", listener.Addr().String())...)
-	if err = errors.Join(err, listener.Close()); err != nil {
+	p, err := b.command(ctx, append(args, "--addr", addr)...)
+	if err != nil {
 		return nil, err
 	}
-	p.URL = "http://" + listener.Addr().String()
+	p.URL = "http://" + addr
 	if err := p.Start(); err != nil {
 		return nil, err
 	}
@@ -96,6 +96,23 @@ func (b *bench) start(ctx context.Context, args ...string) (*process, error) {
 		return nil, errors.Join(err, p.stop())
 	}
 	return p, nil
+}
+
+func freeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}
+
+// packed stores and packs the corpus in a new bucket.
+func (b *bench) packed(ctx context.Context) (bucket, host string, err error) {
+	bucket = filepath.Join(b.scratch, "bucket")
+	if _, err = b.run(ctx, "add", "--bucket", bucket, b.Pages); err == nil {
+		_, err = b.run(ctx, "pack", "--bucket", bucket)
+	}
+	return bucket, b.host, err
 }
 
 // await waits for a URL to answer with success.

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"time"
 
 	"github.com/packsearch/packsearch"
-	"github.com/packsearch/packsearch/internal/address"
 	"github.com/packsearch/packsearch/internal/query"
 )
 
@@ -20,10 +18,6 @@ type searchCommand struct {
 
 func (c searchCommand) Run(ctx context.Context, b *bench) error {
 	pages, queries, err := b.corpus(ctx)
-	if err != nil {
-		return err
-	}
-	_, host, err := address.URL(pages[0].URL)
 	if err != nil {
 		return err
 	}
@@ -44,7 +38,7 @@ func (c searchCommand) Run(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	ours, err := b.load(ctx, queries, 3*time.Second, getter(server.URL+"/api/v1/search?site="+host+"&q="))
+	ours, err := b.load(ctx, queries, 3*time.Second, getter(server.URL+"/api/v1/search?site="+b.host+"&q="))
 	memory := server.memory("RssAnon")
 	if err = errors.Join(err, server.stop()); err != nil {
 		return err
@@ -96,24 +90,25 @@ func (b *bench) eachPeer(ctx context.Context, pages []packsearch.Page, embedded 
 	return nil
 }
 
-// firstAnswer times opening the bucket's one pack and searching it, and returns its size too.
+// firstAnswer times opening the bucket's pack and searching it, and returns its size too.
 func firstAnswer(ctx context.Context, bucket, q string) (_ time.Duration, size int64, err error) {
+	if size, err = diskSize(filepath.Join(bucket, "packs", "host")); err != nil {
+		return 0, 0, err
+	}
 	paths, _ := filepath.Glob(filepath.Join(bucket, "packs/host/*/*/*.sqlite"))
-	if len(paths) != 1 {
-		return 0, 0, fmt.Errorf("the pages made %d packs, and must be of one host", len(paths))
+	start, cache := time.Now(), query.NewCache(0)
+	var parts []query.Part
+	for _, path := range paths {
+		pack, err := query.Open(path, cache)
+		if err != nil {
+			return 0, 0, err
+		}
+		defer pack.Close()
+		parts = append(parts, pack)
 	}
-	info, err := os.Stat(paths[0])
-	if err != nil {
-		return 0, 0, err
-	}
-	start := time.Now()
-	pack, err := query.Open(paths[0], query.NewCache(0))
-	if err != nil {
-		return 0, 0, err
-	}
-	site, err := query.NewSite(ctx, pack)
+	site, err := query.NewSite(ctx, parts...)
 	if err == nil {
 		_, err = site.Search(ctx, packsearch.Query{Text: q}, query.Scope{})
 	}
-	return time.Since(start).Round(100 * time.Microsecond), info.Size(), errors.Join(err, pack.Close())
+	return time.Since(start).Round(100 * time.Microsecond), size, err
 }

@@ -39,7 +39,7 @@ func TestRecordsAsSaved(t *testing.T) {
 		site + "/b": {URL: site + "/b", Content: "text"},
 	}
 	for name, text := range map[string]string{
-		"lines": a + "\n" + b + "\n", "BOM, CRLF and blanks": "\ufeff\r\n" + a + "\r\n \r\n\ufeff" + b, "UTF-16": utf16, "gzip": gzipped(a + "\n" + b),
+		"lines": a + "\n" + b + "\n", "BOM, CRLF and blanks": "\ufeff\r\n" + a + "\r\n \r\n\ufeff" + b, "CR": a + "\r" + b, "UTF-16": utf16, "gzip": gzipped(a + "\n" + b),
 		"array": "[" + a + "," + b + "]", "pretty array": pretty.String(), "pretty objects": strings.Trim(pretty.String(), "[]"),
 		"loose types": `{"URL": " HTTPS://Example.GOV:443/a#top", "Title": "Niños {\"}", "created": "19.03.2024", "changed": null, "tags": "x; y", "fields": {"year": 2024}, "path": 7}` + "\n" + b,
 		"CSV":         table, "gzipped CSV": gzipped("\ufeffExport\r\n\r\n" + strings.Replace(table, "url,title", "URL, Title", 1)),

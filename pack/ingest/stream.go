@@ -40,8 +40,8 @@ func formatOf(name string) string {
 }
 
 var (
-	// spreadJSON starts an array of objects, or an object that goes on to the next line.
-	spreadJSON = regexp.MustCompile(`^\s*(\[\s*([{\]]|$)|\{\s*\n\s*"|\{.*[^}\s]\s*\n[ \t]+")`)
+	// spreadJSON starts an array of objects, or an object that goes on to the next line, or lines that end in CR alone.
+	spreadJSON = regexp.MustCompile(`^\s*(\[\s*([{\]]|$)|\{\s*\n\s*"|\{.*[^}\s]\s*\n[ \t]+"|\{.*\}\r+\{)`)
 	objectLine = regexp.MustCompile(`(?m)^\s*\{\s*"`)
 )
 

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,7 +25,7 @@ import (
 )
 
 const (
-	memoryBytes   = 512 << 20
+	memoryBytes   = 256 << 20
 	wasmPageBytes = 64 << 10
 	maxInstances  = 4
 )
@@ -115,7 +116,8 @@ func explain(err error) error {
 	case errors.Is(err, pdferrors.ErrFormat), errors.Is(err, pdferrors.ErrFile):
 		return errors.New("the PDF is broken, or is not a PDF")
 	}
-	return fmt.Errorf("the PDF is broken, or needs more than %d MiB of memory: %.60q", memoryBytes>>20, err.Error())
+	cause, _, _ := strings.Cut(err.Error(), "\n")
+	return fmt.Errorf("the PDF is broken, or needs more than %d MiB of memory (%s)", memoryBytes>>20, cause)
 }
 
 func read(engine pdfium.Pdfium, file []byte, nextPage func()) (page packsearch.Page, err error) {

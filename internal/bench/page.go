@@ -62,7 +62,7 @@ func (pageCommand) Run(ctx context.Context, b *bench) (err error) {
 	}
 	row("bleve, JSON, one hop", bleve)
 	defer func(plain http.RoundTripper) { client.Transport = plain }(client.Transport)
-	for _, c := range []struct {
+	for i, c := range []struct {
 		name, path string
 		transport  http.RoundTripper
 	}{
@@ -71,7 +71,9 @@ func (pageCommand) Run(ctx context.Context, b *bench) (err error) {
 		{"The page with gzip, three hops", page, acceptGzip{client.Transport}},
 	} {
 		client.Transport = c.transport
-		r, err := b.load(ctx, queries, 2*time.Second, getter(front+c.path))
+		// Each has its own queries, or the later ones would find their postings cached.
+		share := len(queries) / 3
+		r, err := b.load(ctx, queries[i*share:(i+1)*share], b.Duration, getter(front+c.path))
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package route_test
 
 import (
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -26,13 +27,31 @@ type rig struct {
 	mu       sync.Mutex
 	handlers map[string]http.Handler
 	// faults stand in for servers' handlers in queries, and queries counts those, both by ID.
-	faults  map[string]func(*http.Request) (*http.Response, error)
+	faults  map[string]*fault
 	queries map[string]int
+}
+
+// A fault is a reply with a status, an error or, with neither, silence.
+type fault struct {
+	status int
+	body   io.Reader
+	err    error
+}
+
+func (f *fault) answer(in *http.Request) (*http.Response, error) {
+	switch {
+	case f.status != 0:
+		return &http.Response{StatusCode: f.status, Body: io.NopCloser(f.body)}, nil
+	case f.err != nil:
+		return nil, f.err
+	}
+	<-in.Context().Done()
+	return nil, in.Context().Err()
 }
 
 func newRig(t *testing.T, ids ...string) *rig {
 	r := &rig{T: t, bucket: memblob.OpenBucket(nil), handlers: map[string]http.Handler{}, queries: map[string]int{}}
-	r.faults = map[string]func(*http.Request) (*http.Response, error){}
+	r.faults = map[string]*fault{}
 	for _, id := range ids {
 		server := serve.New(r.bucket, &serve.Options{ID: id, URL: "http://" + id, Dir: t.TempDir(), Space: 64 << 20})
 		t.Cleanup(func() { assert.NoError(t, server.Close()) })
@@ -43,15 +62,15 @@ func newRig(t *testing.T, ids ...string) *rig {
 
 func (r *rig) RoundTrip(in *http.Request) (*http.Response, error) {
 	r.mu.Lock()
-	handler, fault := r.handlers[in.URL.Host], r.faults[in.URL.Host]
+	handler, instead := r.handlers[in.URL.Host], r.faults[in.URL.Host]
 	if in.URL.Path == "/api/v1/search" {
 		r.queries[in.URL.Host]++
 	} else {
-		fault = nil
+		instead = nil
 	}
 	r.mu.Unlock()
-	if fault != nil {
-		return fault(in)
+	if instead != nil {
+		return instead.answer(in)
 	}
 	out := httptest.NewRecorder()
 	handler.ServeHTTP(out, in)

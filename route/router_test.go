@@ -26,17 +26,6 @@ var (
 	benefitsQuery = packsearch.Query{Site: "example.gov", Text: "benefits"}
 )
 
-func hang(in *http.Request) (*http.Response, error) {
-	<-in.Context().Done()
-	return nil, in.Context().Err()
-}
-
-func reply(status int, body io.Reader) func(*http.Request) (*http.Response, error) {
-	return func(*http.Request) (*http.Response, error) {
-		return &http.Response{StatusCode: status, Body: io.NopCloser(body)}, nil
-	}
-}
-
 func get(handler http.Handler, target string, header ...string) *httptest.ResponseRecorder {
 	in, out := httptest.NewRequest(http.MethodGet, target, nil), httptest.NewRecorder()
 	for i := 0; i < len(header); i += 2 {
@@ -59,12 +48,12 @@ func TestReplicasShareTheQueries(t *testing.T) {
 }
 
 func TestAnotherHolderIsTried(t *testing.T) {
-	for name, fault := range map[string]func(*http.Request) (*http.Response, error){
-		"refused":         func(*http.Request) (*http.Response, error) { return nil, errors.New("connection refused") },
-		"cut short":       reply(http.StatusOK, io.MultiReader(strings.NewReader(`{"total":`), iotest.ErrReader(io.ErrUnexpectedEOF))),
-		"broken":          reply(http.StatusInternalServerError, http.NoBody),
-		"another program": reply(http.StatusNotFound, http.NoBody),
-		"frozen":          hang,
+	for name, fault := range map[string]*fault{
+		"refused":         {err: errors.New("connection refused")},
+		"cut short":       {status: http.StatusOK, body: io.MultiReader(strings.NewReader(`{"total":`), iotest.ErrReader(io.ErrUnexpectedEOF))},
+		"broken":          {status: http.StatusInternalServerError, body: http.NoBody},
+		"another program": {status: http.StatusNotFound, body: http.NoBody},
+		"frozen":          {},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -94,7 +83,7 @@ func TestOverloadIsShed(t *testing.T) {
 		r := newRig(t, "a")
 		r.publish(0, benefitsPage)
 		router := r.router(route.Options{MaxInFlight: 3})
-		r.faults["a"] = hang
+		r.faults["a"] = &fault{}
 		ctx, cancel := context.WithCancel(t.Context())
 		var stuck sync.WaitGroup
 		for range 3 {

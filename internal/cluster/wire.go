@@ -13,7 +13,7 @@ const (
 const (
 	// TokenHeader carries [Report.Token].
 	TokenHeader = "Packsearch-Token"
-	// PackHeader, beside the token on a request to the API, names the series of packs to answer from.
+	// PackHeader names the series of packs to answer from, in a request to the API that has the token.
 	// The router has then resolved the site, and the server need not be as far on in the bucket.
 	PackHeader = "Packsearch-Pack"
 )

@@ -61,7 +61,7 @@ func (b *Bus) warnOnce(message string) backoff.Notify {
 	warned := false
 	return func(err error, _ time.Duration) {
 		if !warned && b.ctx.Err() == nil {
-			b.options.Logger.Warn(message, "error", err)
+			b.options.Logger.Warn(message, "error", err.Error()) // As an error, gocloud's would log its stack.
 		}
 		warned = true
 	}

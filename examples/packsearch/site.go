@@ -4,23 +4,26 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 
 	"gocloud.dev/blob"
 
+	"github.com/packsearch/packsearch/pack/hint"
 	"github.com/packsearch/packsearch/serp/site"
 )
 
 type siteCommand struct {
 	bucketFlag
+	topicFlag
 	Name     string `arg:"" help:"A host, a domain or a group."`
 	File     string `arg:"" optional:"" help:"Its settings, as YAML. With no file and no flag, print the stored ones."`
 	BestBets string `placeholder:"CSV" xor:"change" help:"Add best bets from Search.gov's CSV to the file, or else to the stored settings."`
 	Remove   bool   `xor:"change" help:"Remove the site's settings."`
 }
 
-func (c *siteCommand) Run(ctx context.Context) error {
+func (c *siteCommand) Run(ctx context.Context, log *slog.Logger) error {
 	writes := c.File != "" || c.BestBets != "" || c.Remove
 	return c.use(ctx, writes, func(bucket *blob.Bucket) (err error) {
 		var file []byte
@@ -36,7 +39,10 @@ func (c *siteCommand) Run(ctx context.Context) error {
 			fmt.Printf("%s", file)
 			return err
 		}
-		return c.save(ctx, bucket, file)
+		return c.useHints(log, func(hints *hint.Bus) error {
+			defer hints.Send(hint.Hint{Kind: hint.Settings, Name: c.Name})
+			return c.save(ctx, bucket, file)
+		})
 	})
 }
 

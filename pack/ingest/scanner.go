@@ -66,7 +66,10 @@ func (s *scanner) scan(data []byte) error {
 		case html.StartTagToken, html.SelfClosingTagToken:
 			var a attributes
 			tag, t := readTag(z)
-			a.read(z)
+			// Highlighted code is mostly spans such as <span class="kw">, too short to say anything.
+			if tag != atom.Span || len(z.Raw()) > len(`<span class="pre">`) || !bytes.HasPrefix(z.Raw(), []byte("<span class=")) {
+				a.read(z)
+			}
 			if kind == html.SelfClosingTagToken {
 				t |= void
 				z.NextIsNotRawText()

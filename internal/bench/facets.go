@@ -22,6 +22,7 @@ import (
 // The peers take minutes to load, so SQLite's file and OpenSearch's index are kept from run to run.
 type facetsCommand struct {
 	Rows    int  `default:"5000000" help:"The size of the generated table."`
+	Timed   int  `default:"1200" help:"The number of queries that are timed in process."`
 	Prepare bool `help:"Only load the peers. A load that was interrupted goes on where it stopped."`
 }
 
@@ -64,7 +65,7 @@ func (c facetsCommand) Run(ctx context.Context, b *bench) (err error) {
 	}
 	defer func() { err = errors.Join(err, set.Close()) }()
 	queries := table.queries(300_000)
-	if err := facetsInProcess(ctx, set, sqlite, queries[:1200]); err != nil || b.OpenSearch == "" {
+	if err := facetsInProcess(ctx, set, sqlite, queries[:min(max(c.Timed, 1), len(queries))]); err != nil || b.OpenSearch == "" {
 		return err
 	}
 	return b.facetsOverHTTP(ctx, bucket, set, openSearch, queries)

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/packsearch/packsearch"
-	"github.com/packsearch/packsearch/route/api"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 var (
@@ -56,18 +56,20 @@ func New(faceter packsearch.Faceter, options *Options) http.Handler {
 	log := cmp.Or(cmp.Or(options, &Options{}).Logger, slog.New(slog.DiscardHandler))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v, status := &view{Name: path.Base(r.URL.Path)}, http.StatusOK
-		if err := v.fill(r.Context(), faceter, r.URL.RawQuery); err != nil {
-			v.Pickers, v.Error = nil, err.Error()
-			if status = api.StatusOf(err); status == http.StatusInternalServerError {
+		if err := v.fill(r, faceter); err != nil {
+			v.Pickers, v.Error = nil, web.Cause(err)
+			if status = web.StatusOf(err); status == http.StatusInternalServerError {
 				if v.Error = "Something went wrong. Try again."; r.Context().Err() == nil {
 					log.Error("request failed", "path", r.URL.Path, "error", err)
 				}
 			}
 		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		var body bytes.Buffer
+		if err := page.Execute(&body, v); err != nil {
+			log.Error("request failed", "path", r.URL.Path, "error", err)
+			status = http.StatusInternalServerError
+		}
 		w.Header().Set("Content-Security-Policy", policy)
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.WriteHeader(status)
-		_ = page.Execute(w, v) // The client has gone.
+		web.Send(w, r, status, "text/html; charset=utf-8", body.Bytes())
 	})
 }

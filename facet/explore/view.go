@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 const (
@@ -49,8 +51,9 @@ type entry struct {
 	Toggle string
 }
 
-func (v *view) fill(ctx context.Context, faceter packsearch.Faceter, rawQuery string) (err error) {
-	if v.state, err = url.ParseQuery(strings.ReplaceAll(rawQuery, ";", "%3B")); err != nil {
+func (v *view) fill(r *http.Request, faceter packsearch.Faceter) (err error) {
+	ctx, rawQuery := r.Context(), r.URL.RawQuery
+	if v.state, err = web.Values(r); err != nil {
 		return fmt.Errorf("%w: %w", packsearch.ErrInvalid, err)
 	}
 	maps.DeleteFunc(v.state, func(name string, values []string) bool {

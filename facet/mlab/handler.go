@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/packsearch/packsearch"
-	"github.com/packsearch/packsearch/route/api"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 const (
@@ -62,18 +62,17 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Access-Control-Allow-Origin", "*")
 	w.Header().Set("Access-Control-Allow-Methods", "GET, HEAD, OPTIONS")
 	w.Header().Set("Access-Control-Max-Age", "21600")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
 	if r.Method == http.MethodOptions {
 		w.Header().Set("Allow", "GET, HEAD, OPTIONS")
 		return
 	}
-	params, err := url.ParseQuery(strings.ReplaceAll(r.URL.RawQuery, ";", "%3B"))
+	params, err := web.Values(r)
 	q := e.parse(params)
 	if err != nil {
 		q.faults["query"] = err.Error()
 	}
 	if len(q.faults) > 0 {
-		writeJSON(w, http.StatusBadRequest, failure{"Input payload validation failed", q.faults})
+		writeJSON(w, r, http.StatusBadRequest, failure{"Input payload validation failed", q.faults})
 		return
 	}
 	values, err := e.collect(r.Context(), q)
@@ -87,9 +86,9 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Disposition", attachment(e.kind+"_"+e.action, params, format))
 	}
 	if format == "csv" {
-		writeCSV(w, e.kind, values)
+		writeCSV(w, r, e.kind, values)
 	} else {
-		writeJSON(w, http.StatusOK, resultsOf(e.kind, values, q.Filter != nil))
+		writeJSON(w, r, http.StatusOK, resultsOf(e.kind, values, q.Filter != nil))
 	}
 }
 
@@ -139,11 +138,11 @@ func (e *endpoint) collect(ctx context.Context, q request) (values []packsearch.
 }
 
 func (e *endpoint) fail(w http.ResponseWriter, r *http.Request, err error) {
-	status, message := api.StatusOf(err), err.Error()
+	status, message := web.StatusOf(err), err.Error()
 	if status == http.StatusInternalServerError {
 		if message = http.StatusText(status); r.Context().Err() == nil {
 			e.log.Error("request failed", "path", r.URL.Path, "error", err)
 		}
 	}
-	writeJSON(w, status, failure{message, map[string]string{}})
+	writeJSON(w, r, status, failure{message, map[string]string{}})
 }

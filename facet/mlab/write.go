@@ -1,6 +1,7 @@
 package mlab
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/csv"
 	"encoding/json"
@@ -14,6 +15,7 @@ import (
 	"unicode"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 type (
@@ -75,15 +77,13 @@ func resultsOf(kind string, values []packsearch.FacetValue, isFiltered bool) res
 	return all
 }
 
-func writeJSON[T results | failure](w http.ResponseWriter, status int, body T) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // The client has gone.
+func writeJSON[T results | failure](w http.ResponseWriter, r *http.Request, status int, body T) {
+	encoded, _ := json.Marshal(body) // These types always encode.
+	web.Send(w, r, status, "application/json", append(encoded, '\n'))
 }
 
 // writeCSV fills both test_count columns, so that a reader gets the count whichever it keeps.
-func writeCSV(w http.ResponseWriter, kind string, values []packsearch.FacetValue) {
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+func writeCSV(w http.ResponseWriter, r *http.Request, kind string, values []packsearch.FacetValue) {
 	rows := [][]string{slices.Concat(fields[kind], counts, counts)}
 	for _, value := range values {
 		var row []string
@@ -94,9 +94,11 @@ func writeCSV(w http.ResponseWriter, kind string, values []packsearch.FacetValue
 		filled[0] = strconv.FormatInt(value.Count, 10)
 		rows = append(rows, slices.Concat(row, filled, filled))
 	}
-	out := csv.NewWriter(w)
+	var body bytes.Buffer
+	out := csv.NewWriter(&body)
 	out.UseCRLF = true
-	_ = out.WriteAll(rows) // The client has gone.
+	_ = out.WriteAll(rows) // A buffer does not fail.
+	web.Send(w, r, http.StatusOK, "text/csv; charset=utf-8", body.Bytes())
 }
 
 // asText keeps a spreadsheet from running a name as a formula.

@@ -9,13 +9,14 @@ import (
 // vocabulary numbers the terms of one run, and analyses each distinct word once.
 type vocabulary struct {
 	terms []term
-	// Nearly all tokens are short and plain, and have a table of their own.
-	plain []plainSlot
+	// Nearly all tokens are short, and worth a table of their own.
+	short []shortSlot
 	used  int
-	// The other terms are found by key, and their tokens by text and language.
-	byKey, tokens map[string]uint32
-	bytes         int
-	key           []byte
+	long  map[string]uint32
+	// byKey finds the terms that several tokens may share: all but those of short, plain words.
+	byKey map[string]uint32
+	bytes int
+	key   []byte
 }
 
 type term struct {
@@ -25,31 +26,31 @@ type term struct {
 	size  uint32 // of its postings
 }
 
-// plainSlot holds up to maxPlain lower-case bytes and a language.
-type plainSlot struct {
+// shortSlot holds up to maxShort bytes of a token, and its language.
+type shortSlot struct {
 	low, high uint64
 	term      uint32
 }
 
 const (
-	maxPlain = 15
+	maxShort = 15
 	// Estimates of the memory of a term and of a map's entry, beyond their texts.
 	termBytes, entryBytes = 48, 40
 )
 
 func newVocabulary() vocabulary {
-	return vocabulary{byKey: map[string]uint32{}, tokens: map[string]uint32{}, plain: make([]plainSlot, 1<<8)}
+	return vocabulary{byKey: map[string]uint32{}, long: map[string]uint32{}, short: make([]shortSlot, 1<<8)}
 }
 
 func (v *vocabulary) memory() int {
-	return v.bytes + len(v.terms)*termBytes + (len(v.byKey)+len(v.tokens))*entryBytes + 2*v.used*24
+	return v.bytes + len(v.terms)*termBytes + (len(v.byKey)+len(v.long))*entryBytes + 2*v.used*24
 }
 
 // reset keeps the tables' room for the next run.
 func (v *vocabulary) reset() {
-	clear(v.plain)
+	clear(v.short)
 	clear(v.byKey)
-	clear(v.tokens)
+	clear(v.long)
 	v.terms, v.used, v.bytes = v.terms[:0], 0, 0
 }
 
@@ -70,47 +71,56 @@ func (v *vocabulary) term(key []byte) uint32 {
 
 // word returns the number of the term for a token of s.
 func (v *vocabulary) word(s string, token text.Token, language text.Language) uint32 {
-	word := token.Text(s)
-	if token.Flags&text.Plain != 0 && len(word) <= maxPlain && language.HasPlainCase() {
-		return v.plainWord(s[token.Start:], len(word), language)
+	word, tag := token.Text(s), byte(language)
+	if token.Flags&text.Joined != 0 {
+		tag |= joinedFlag
 	}
-	v.key = append(append(v.key[:0], word...), byte(language), byte(token.Flags&text.Joined))
-	id, ok := v.tokens[string(v.key)]
-	if !ok {
-		seen, spelling, joined := string(v.key), language.Lower(word), token.Flags&text.Joined != 0
-		if !joined && len(spelling) <= maxPlain && language.HasPlainCase() && isPlain(spelling) {
-			id = v.plainWord(spelling, len(spelling), language) // as "U.S." is
-		} else {
-			v.key = appendWordKey(v.key[:0], spelling, language, joined)
-			id = v.term(v.key)
+	if len(word) > maxShort {
+		v.key = append(append(v.key[:0], word...), tag)
+		id, ok := v.long[string(v.key)]
+		if !ok {
+			seen := string(v.key)
+			id = v.analyse(word, language, tag)
+			v.long[seen], v.bytes = id, v.bytes+len(seen)
 		}
-		v.tokens[seen], v.bytes = id, v.bytes+len(seen)
+		return id
+	}
+	isPlain, lower := token.Flags&text.Plain != 0 && language.HasPlainCase(), uint64(0)
+	if isPlain {
+		lower = 0x2020202020202020
+	}
+	low, high := pack(s[token.Start:], len(word), lower)
+	high |= uint64(tag) << 56
+	if slot := v.slot(low, high); slot.low != 0 {
+		return slot.term
+	}
+	var id uint32
+	if isPlain {
+		v.key = appendWordKey(v.key[:0], strings.ToLower(word), language, false)
+		id = v.add(v.key)
+	} else {
+		id = v.analyse(word, language, tag)
+	}
+	*v.slot(low, high) = shortSlot{low, high, id}
+	if v.used++; 2*v.used > len(v.short) {
+		v.grow()
 	}
 	return id
 }
 
-func isPlain(word string) bool {
-	return word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789") == ""
-}
-
-// plainWord returns the number of the term for the first n bytes of s.
-func (v *vocabulary) plainWord(s string, n int, language text.Language) uint32 {
-	low, high := pack(s, n)
-	high |= uint64(language) << 56
-	slot := v.slot(low, high)
-	if slot.low == 0 {
-		v.key = appendWordKey(v.key[:0], strings.ToLower(s[:n]), language, false)
-		*slot = plainSlot{low, high, v.add(v.key)}
-		if v.used++; 2*v.used > len(v.plain) {
-			v.grow()
-		}
+// analyse finds the term of a token that is not short and plain, though its spelling may be, as that of "U.S." is.
+func (v *vocabulary) analyse(token string, language text.Language, tag byte) uint32 {
+	spelling, joined := language.Lower(token), tag&joinedFlag != 0
+	if n := len(spelling); !joined && n > 0 && n <= maxShort && language.HasPlainCase() &&
+		strings.Trim(spelling, "abcdefghijklmnopqrstuvwxyz0123456789") == "" {
+		return v.word(spelling, text.Token{End: uint32(n), Flags: text.Plain}, language)
 	}
-	return slot.term
+	v.key = appendWordKey(v.key[:0], spelling, language, joined)
+	return v.term(v.key)
 }
 
-// pack lowers the first n bytes of s, which are ASCII letters or digits, into two words.
-func pack(s string, n int) (low, high uint64) {
-	const lower = 0x2020202020202020
+// pack puts the first n bytes of s in two words, with the bits of lower set.
+func pack(s string, n int, lower uint64) (low, high uint64) {
 	if len(s) < 16 {
 		s += "                "
 	}
@@ -124,19 +134,19 @@ func load(s string) uint64 {
 }
 
 // slot returns the word's slot, or the empty one where it belongs.
-func (v *vocabulary) slot(low, high uint64) *plainSlot {
+func (v *vocabulary) slot(low, high uint64) *shortSlot {
 	hash := low*0x9e3779b97f4a7c15 ^ high
 	hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93 >> 36
-	for mask := uint64(len(v.plain) - 1); ; hash++ {
-		if slot := &v.plain[hash&mask]; slot.low == low && slot.high == high || slot.low == 0 {
+	for mask := uint64(len(v.short) - 1); ; hash++ {
+		if slot := &v.short[hash&mask]; slot.low == low && slot.high == high || slot.low == 0 {
 			return slot
 		}
 	}
 }
 
 func (v *vocabulary) grow() {
-	old := v.plain
-	v.plain = make([]plainSlot, 2*len(old))
+	old := v.short
+	v.short = make([]shortSlot, 2*len(old))
 	for _, slot := range old {
 		if slot.low != 0 {
 			*v.slot(slot.low, slot.high) = slot

@@ -31,7 +31,9 @@ func (c *siteCommand) Run(ctx context.Context, log *slog.Logger) error {
 		case c.File != "" && c.Remove:
 			return fmt.Errorf("--remove takes no file")
 		case c.File != "":
-			file, err = os.ReadFile(c.File)
+			if file, err = os.ReadFile(c.File); err == nil && len(bytes.TrimSpace(file)) == 0 {
+				return fmt.Errorf("%s is empty: to remove the settings, and show all that they hide, use --remove", c.File)
+			}
 		case !c.Remove:
 			file, err = site.Load(ctx, bucket, c.Name)
 		}

@@ -13,7 +13,7 @@ import (
 
 func TestMistakesAreNamed(t *testing.T) {
 	for file, message := range map[string]string{
-		"name: A\nnmae: B":                                                  `line 2: unknown key "nmae"`,
+		"name: A\ntitle: B":                                                 `line 2: unknown key "title"`,
 		"best_bets:\n- title: A\n  link: b":                                 `line 3: unknown key "link"`,
 		"hidden: [/a]\nhidden: [/b]":                                        "line 2: mapping key",
 		"name: A\n---\nhidden: [/a]":                                        "line 2: a second document",

@@ -166,9 +166,9 @@ func newBestBet(row []string) (bet bestBet, err error) {
 		switch strings.ToLower(row[column]) {
 		case "":
 			return blank
-		case "1", "true", "yes", "active":
+		case "1", "1.0", "true", "yes", "active":
 			return true
-		case "0", "false", "no", "inactive":
+		case "0", "0.0", "false", "no", "inactive":
 		default:
 			complain(column, "1 or 0")
 		}

@@ -2,9 +2,9 @@ package query
 
 import (
 	"cmp"
+	"fmt"
 	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -51,10 +51,11 @@ func isSpelt(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
 }
 
-func (j *job) lexicon() *lexicon {
-	return cached(cacheKey{pack: j.Pack, kind: "lexicon"}, func() *lexicon {
+// lexicon gathers the words that have a prefix.
+func (j *job) lexicon(prefix string) *lexicon {
+	return cached(cacheKey{pack: j.Pack, kind: "lexicon", term: Term{Text: prefix}}, func() *lexicon {
 		var byLength [len(lexicon{})][]Entry
-		for entry := range j.entries("") {
+		for entry := range j.entries(prefix) {
 			if n := utf8.RuneCountInString(entry.Key); n >= 2 && n <= maxSpeltLetters && isSpelt(entry.Key) {
 				byLength[n] = append(byLength[n], entry)
 			}
@@ -79,9 +80,13 @@ func (j *job) lexicon() *lexicon {
 
 // near returns the words that are a few edits from a folded word, or that start with something that is.
 func (j *job) near(want Near) entryList {
-	key := Term{Text: want.Word, Also: strconv.Itoa(want.MinPages), Kind: TermKind(want.Edits), Loose: want.Prefix}
-	return cached(cacheKey{pack: j.Pack, kind: "near", term: key}, func() (found entryList) {
-		l, letters, length := j.lexicon(), lettersOf(want.Word), utf8.RuneCountInString(want.Word)
+	return cached(cacheKey{pack: j.Pack, kind: "near", term: Term{Text: fmt.Sprint(want)}}, func() (found entryList) {
+		start := ""
+		if want.Doubt {
+			_, size := utf8.DecodeRuneInString(want.Word)
+			start = want.Word[:size]
+		}
+		l, letters, length := j.lexicon(start), lettersOf(want.Word), utf8.RuneCountInString(want.Word)
 		longest := length + want.Edits
 		if want.Prefix {
 			longest = maxSpeltLetters

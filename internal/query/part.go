@@ -53,6 +53,9 @@ type Near struct {
 	Word            string
 	Edits, MinPages int
 	Prefix          bool
+	// Doubt says that the site has the word, so its first letter is taken to be right.
+	// That spares a pack from reading all of its words until one is truly misspelt.
+	Doubt bool
 }
 
 // A Reply answers a [Request]. The one who asked may change it, but for the items of Entries.

@@ -46,7 +46,7 @@ func (s *search) plan(p *parsed, level strictness) *Plan {
 		words, _ = s.rarest(splitCompounds(words, level == someWords))
 		quoted = p.phrases[:min(len(p.phrases), maxWords)]
 	} else {
-		words = joinPhrases(words, p.phrases)
+		words, _ = s.rarest(joinPhrases(words, p.phrases))
 	}
 	for _, term := range p.without[:min(len(p.without), maxWords)] {
 		plan.Without = append(plan.Without, s.expand(term))

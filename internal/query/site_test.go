@@ -213,6 +213,14 @@ func TestCaps(t *testing.T) {
 	assert.Equal(t, 3, answer.Total, "the last word is the rarest")
 	assert.Equal(t, []string{"prefix"}, search(t, site, packsearch.Query{Text: "w*"}).Capped)
 	assert.Empty(t, search(t, site, packsearch.Query{Text: "wa*"}).Capped)
+
+	var phrases []string
+	for i := range 100 {
+		phrases = append(phrases, `"`+strings.NewReplacer("0", "a ", "1", "i ").Replace(fmt.Sprintf("%07b", i))+`"`)
+	}
+	typed := strings.Join(phrases, " ")
+	answer = search(t, siteOf(t, 1, packsearch.Page{Content: typed}), packsearch.Query{Text: typed})
+	assert.Equal(t, []string{"words"}, answer.Capped, "phrases of stop words count too")
 }
 
 func TestCancelledQueryStops(t *testing.T) {

@@ -57,6 +57,8 @@ func watch(bucket *blob.Bucket, watched faulty.Op) (*blob.Bucket, func() []strin
 		return nil
 	})
 	return view, func() (seen []string) {
+		mu.Lock()
+		defer mu.Unlock()
 		seen, keys = keys, nil
 		return seen
 	}

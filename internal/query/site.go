@@ -71,7 +71,7 @@ func (site *Site) run(ctx context.Context, q packsearch.Query, scope Scope, work
 func (site *Site) Search(ctx context.Context, q packsearch.Query, scope Scope) (answer packsearch.Results, err error) {
 	err = site.run(ctx, q, scope, func(s *search) {
 		s.answer.Results = []packsearch.Result{}
-		if p := parse(s.query.Text); len(p.words) > 0 || s.isBrowsing(p) {
+		if p := parse(s.query.Text); s.Pages() > 0 && (len(p.words) > 0 || s.isBrowsing(p)) {
 			s.report(s.forgive(p))
 		}
 		answer = s.answer

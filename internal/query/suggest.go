@@ -25,7 +25,7 @@ func (site *Site) Suggest(ctx context.Context, prefix string, scope Scope) (sugg
 		if strings.HasSuffix(s.query.Text, " ") && typed != "" {
 			typed += " "
 		}
-		if len(typed) > maxSuggestion {
+		if len(typed) > maxSuggestion || s.Pages() == 0 {
 			return
 		}
 		if suggestions = s.suggest(typed); len(suggestions) == 0 {

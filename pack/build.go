@@ -137,7 +137,9 @@ func (b *build) send(ctx context.Context, pages chan<- *index.Page) error {
 		}
 	}
 	// Pages that were stored together lie together on disk and share their words.
-	slices.SortStableFunc(wanted, func(i, j int) int { return b.objects[i].ModTime.Compare(b.objects[j].ModTime) })
+	// The first stay in the order of their hashes, as a fair sample to learn compression from.
+	const sample = 512
+	slices.SortStableFunc(wanted[min(sample, len(wanted)):], func(i, j int) int { return b.objects[i].ModTime.Compare(b.objects[j].ModTime) })
 	b.progress.Total = len(wanted)
 	memory := semaphore.NewWeighted(inFlight)
 	err := each(ctx, len(wanted), store.Readers, func(ctx context.Context, i int) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"gocloud.dev/blob"
 
@@ -25,7 +24,6 @@ type facetCommand struct {
 
 func (c *facetCommand) Run(ctx context.Context) error {
 	defer c.File.Close()
-	debug.SetGCPercent(50) // The heap is mostly rows, which cost the collector nothing to scan.
 	set, err := c.read(ctx)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File.Name(), err)

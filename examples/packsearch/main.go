@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -39,5 +41,19 @@ func main() {
 		kong.Name("packsearch"), kong.Description("Site search from pages in a bucket."),
 		kong.DefaultEnvars("PACKSEARCH"), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))))
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(heapGrowth(command.Command()))
+	}
 	command.FatalIfErrorf(command.Run())
+}
+
+// heapGrowth is how far a command's heap may grow between collections, in percent.
+func heapGrowth(command string) int {
+	switch name, _, _ := strings.Cut(command, " "); name {
+	case "serp", "router":
+		return 800 // They keep so little that the collector would run every few dozen requests.
+	case "add":
+		return 100
+	}
+	return 50 // Postings and rows fill the heap, and cost the collector nothing to scan.
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
-	"runtime/debug"
 
 	"gocloud.dev/blob"
 
@@ -33,9 +31,6 @@ func (c *serpCommand) Validate() error {
 }
 
 func (c *serpCommand) Run(ctx context.Context, log *slog.Logger) error {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(800) // It keeps so little that the collector would run every few dozen pages.
-	}
 	listener, err := bind("Listening", c.Addr)
 	if err != nil {
 		return err

@@ -8,11 +8,8 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/packsearch/packsearch/internal/address"
 )
 
 type hopsCommand struct {
@@ -56,15 +53,9 @@ func (c hopsCommand) Run(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	_, host, err := address.URL(pages[0].URL)
+	bucket, host, err := b.packed(ctx)
 	if err != nil {
 		return err
-	}
-	bucket := filepath.Join(b.scratch, "bucket")
-	for _, args := range [][]string{{"add", b.Pages}, {"pack"}} {
-		if _, err := b.run(ctx, append(args, "--bucket", bucket)...); err != nil {
-			return err
-		}
 	}
 	if c.Alone {
 		pages = nil

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -28,7 +29,6 @@ type commands struct {
 	Ingest ingestCommand `cmd:"" help:"Take a folder of HTML to a pack, beside Pagefind."`
 
 	Facets facetsCommand `cmd:"" help:"Build and search a generated facet set, beside SQLite and OpenSearch."`
-	Page   pageCommand   `cmd:"" help:"Serve the whole results page from three processes, beside bleve in one."`
 
 	Counts countsCommand `cmd:"" help:"Search the corpus with and without counts."`
 
@@ -59,7 +59,7 @@ type bench struct {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	var all commands
 	command := kong.Parse(&all, kong.Vars{"dir": filepath.Join(os.TempDir(), "packsearch-corpus")},

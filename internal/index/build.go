@@ -26,7 +26,7 @@ type Job struct {
 	Pages <-chan *Page
 	// MaxBytes, if not zero, stops the taking of Pages once the pack may have that size.
 	MaxBytes int
-	// Memory is the budget for postings that are not yet on disk, 128 MiB if zero.
+	// Memory is the budget for postings that are not yet on disk, 96 MiB if zero.
 	Memory int
 }
 

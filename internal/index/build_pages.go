@@ -27,7 +27,7 @@ func (b *builder) analyseAll(ctx context.Context) (err error) {
 	analysers = min(analysers, len(b.sample))
 	group, ctx := errgroup.WithContext(ctx)
 	for range analysers {
-		group.Go(func() error { return b.analyse(ctx, p, cmp.Or(b.Memory, 128<<20)/analysers) })
+		group.Go(func() error { return b.analyse(ctx, p, cmp.Or(b.Memory, 96<<20)/analysers) })
 	}
 	return group.Wait()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/packsearch/packsearch/internal/index"
 	"github.com/packsearch/packsearch/internal/sqlfile"
@@ -12,8 +13,9 @@ import (
 
 // A Pack is a [Part] on this machine. It is safe for concurrent use until it is closed.
 type Pack struct {
-	index *index.Reader
-	cache *Cache
+	index  *index.Reader
+	cache  *Cache
+	closed atomic.Bool
 
 	mu    sync.Mutex
 	views []*view

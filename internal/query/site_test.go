@@ -237,7 +237,7 @@ var fuzzPages = []packsearch.Page{
 }
 
 func FuzzQuery(f *testing.F) {
-	for _, typed := range []string{`"power of" -casa site:example.gov/a e-ma* filetype:pdf`, "申请 I-9 3.5", `“a`, "-\"\xff\"*", "pwoer atorney of the new hires form"} {
+	for _, typed := range []string{`"power of" -casa site:example.gov/a e-ma* filetype:pdf`, "申请 I-9 3.5", `“a`, "-\"\xff\"*", "pwoer attorny of the new hires form"} {
 		f.Add(typed)
 	}
 	site := siteOf(f, 1, fuzzPages...)
@@ -291,7 +291,7 @@ func FuzzPack(f *testing.F) {
 		}
 		site, err := query.NewSite(t.Context(), pack)
 		require.NoError(t, err)
-		for _, typed := range [...]string{"power", `"power of" i-9`, "cas* site:example.gov", "atorney"} {
+		for _, typed := range [...]string{"power", `"power of" i-9`, "cas* site:example.gov", "attorny"} {
 			require.NotPanics(t, func() {
 				_, _ = site.Search(t.Context(), packsearch.Query{Text: typed, Count: []string{"tags", "path"}}, query.Scope{})
 			})

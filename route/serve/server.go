@@ -39,7 +39,7 @@ type Options struct {
 	// Poll is how often Run reads the bucket, 2 seconds by default.
 	Poll  time.Duration
 	Hints *hint.Bus
-	// CacheBytes bounds the decoded postings of all packs, 96 MiB by default.
+	// CacheBytes bounds the decoded postings of all packs, 80 MiB by default.
 	CacheBytes int64
 	Logger     *slog.Logger
 }

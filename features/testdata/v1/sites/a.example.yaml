@@ -1,0 +1,3 @@
+name: Harbor Office
+hidden: [a.example/draft]
+synonyms: [[ferry, launch]]

@@ -1,0 +1,1 @@
+members: [es.a.example, b.example]

@@ -191,7 +191,7 @@ func (r *Router) readContents(ctx context.Context) error {
 }
 
 // Ready reports whether the router has read the bucket and can route. In a cluster that
-// is just starting, it waits a few seconds for the servers that are up to load their packs.
+// is just starting, it waits a few seconds for servers to appear and load their packs.
 func (r *Router) Ready() bool {
 	if r.ready.Load() {
 		return true
@@ -206,7 +206,7 @@ func (r *Router) Ready() bool {
 	for id := range r.contents.Needed {
 		loading = loading || r.table.Load().packs[id] == nil && problems[id] == nil
 	}
-	if !loading || !r.isAnyServerUp() || time.Since(r.known) > patience {
+	if !loading || time.Since(r.known) > patience {
 		r.ready.Store(true)
 	}
 	return r.ready.Load()

@@ -136,6 +136,28 @@ func TestTheHandlerPassesOnlyQueriesThrough(t *testing.T) {
 	}
 }
 
+func TestARouterThatStartsFirstWaitsForServers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, "a")
+		r.publish(0, benefitsPage)
+		first, alone := route.New(r.bucket, &route.Options{Transport: r}), route.New(r.bucket, &route.Options{Watch: true})
+		for _, router := range []*route.Router{first, alone} {
+			require.NoError(t, router.Sync(t.Context()))
+			assert.False(t, router.Ready())
+		}
+		for range 2 {
+			require.NoError(t, r.servers[0].Sync(t.Context()))
+			require.NoError(t, first.Sync(t.Context()))
+		}
+		assert.True(t, first.Ready())
+		_, err := first.Search(t.Context(), benefitsQuery)
+		require.NoError(t, err)
+
+		<-time.After(6 * time.Second)
+		assert.True(t, alone.Ready(), "servers may be waiting for it to be ready")
+	})
+}
+
 func TestAnIdleClusterFollowsANewPackWithinAPoll(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, "a", "b")

@@ -17,7 +17,7 @@ func (r *Router) Status(context.Context) (packsearch.Status, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.contents == nil {
-		return packsearch.Status{}, fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
+		return packsearch.Status{}, cluster.ErrUnread
 	}
 	status := packsearch.Status{Planner: r.planner, Servers: []packsearch.ServerStatus{}, Packs: []packsearch.PackStatus{}}
 	if r.plan != nil {

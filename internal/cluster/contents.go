@@ -22,8 +22,8 @@ type Name struct {
 	Facet bool
 }
 
-// NameOf returns the name that a series of packs is built for.
-func NameOf(id store.ID) Name { return Name{id.Name, id.Kind == store.Facet} }
+// nameOf returns the name that a series of packs is built for.
+func nameOf(id store.ID) Name { return Name{id.Name, id.Kind == store.Facet} }
 
 // Contents is what the bucket has to serve. It is not changed once it is read. Nil is a bucket not yet read.
 type Contents struct {
@@ -34,6 +34,9 @@ type Contents struct {
 	// Needed has the same packs by ID. It lacks, say, a host that its domain stands in front of.
 	Needed map[store.ID]*store.Pack
 }
+
+// ErrUnread is the answer to every question until the contents have been read.
+var ErrUnread = fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
 
 // ReadContents returns previous, which may be nil, if nothing has changed or there is an error.
 func ReadContents(ctx context.Context, bucket *store.Store, previous *Contents, log *slog.Logger) (*Contents, error) {
@@ -66,7 +69,7 @@ func ReadContents(ctx context.Context, bucket *store.Store, previous *Contents, 
 			head = catalog.Resolve(id.Name)
 		}
 		if head != nil {
-			c.Heads[NameOf(id)], c.Needed[head.ID] = head, head
+			c.Heads[nameOf(id)], c.Needed[head.ID] = head, head
 		}
 	}
 	return c, nil
@@ -74,7 +77,7 @@ func ReadContents(ctx context.Context, bucket *store.Store, previous *Contents, 
 
 // Successor returns the pack that should be served in place of one with an ID, or nil.
 func (c *Contents) Successor(id store.ID) *store.Pack {
-	return cmp.Or(c.Needed[id], c.Heads[NameOf(id)])
+	return cmp.Or(c.Needed[id], c.Heads[nameOf(id)])
 }
 
 // Routes says which series of packs answers for each name.
@@ -110,7 +113,7 @@ func (c *Contents) Find(name Name) (_ Name, err error) {
 	case err != nil:
 		return name, err
 	case c == nil:
-		return name, fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
+		return name, ErrUnread
 	case c.Heads[name] != nil:
 		return name, nil
 	case name.Facet:
@@ -131,7 +134,7 @@ func (c *Contents) Site(site string) (packsearch.Site, error) {
 // FacetSets answers a facet query that names no set.
 func (c *Contents) FacetSets(q packsearch.FacetQuery) (packsearch.FacetResults, error) {
 	if c == nil {
-		return packsearch.FacetResults{}, fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
+		return packsearch.FacetResults{}, ErrUnread
 	}
 	if err := query.CheckLimits(q.Text, q.Limit, q.Offset); err != nil {
 		return packsearch.FacetResults{}, err
@@ -149,7 +152,7 @@ func (c *Contents) FacetSets(q packsearch.FacetQuery) (packsearch.FacetResults, 
 // Sites answers [packsearch.Directory.Sites].
 func (c *Contents) Sites() ([]packsearch.Site, error) {
 	if c == nil {
-		return nil, fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
+		return nil, ErrUnread
 	}
 	sites := []packsearch.Site{}
 	for name, head := range c.Heads {

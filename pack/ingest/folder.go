@@ -111,6 +111,10 @@ func (f *feed) list(d folder, dir string, linked bool) (entries []entry, err err
 	if err != nil {
 		return nil, err
 	}
+	// A bucket may lie among the files that filled it, as after "packsearch up .". Its pages are the old ones.
+	if strings.HasSuffix(path.Dir(dir), "/pages") && slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == "sentinel" && !c.IsDir() }) {
+		return nil, f.skip(Notice{Where: d.where(dir), Reason: inBucket})
+	}
 	for _, child := range children {
 		if strings.HasPrefix(child.Name(), ".") {
 			continue

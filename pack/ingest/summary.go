@@ -26,6 +26,7 @@ const (
 	otherType   Reason = "file type"
 	notAPage    Reason = "not a page"
 	outsideLink Reason = "link out of the folder"
+	inBucket    Reason = "bucket in the folder"
 	disallowed  Reason = "robots.txt"
 	endless     Reason = "endless URL"
 	tooDeep     Reason = "depth limit"

@@ -37,6 +37,7 @@ type commands struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	shieldQueries(os.Args[1:])
 	command := kong.Parse(&commands{},
 		kong.Name("packsearch"), kong.Description("Site search from pages in a bucket."),
 		kong.DefaultEnvars("PACKSEARCH"), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),

@@ -14,8 +14,8 @@ import (
 
 type routerCommand struct {
 	bucketFlag
-	Addr        string        `default:"127.0.0.1:8082" placeholder:"A" help:"Where to listen."`
-	Replicas    int           `default:"2" placeholder:"N" help:"How many servers should hold each pack."`
+	Addr        string        `default:"127.0.0.1:8082" placeholder:"A" help:"Where to listen (${default})."`
+	Replicas    int           `default:"2" placeholder:"N" help:"How many servers should hold each pack (${default})."`
 	ID          string        `help:"Of the live routers, the one with the lowest ID plans. By default that is the newest."`
 	DeadAfter   time.Duration `default:"5s" help:"How long a server may be unreachable before its packs are placed again."`
 	ServerTopic string        `placeholder:"URL" help:"Each server's own queue for news of a plan, with {id} for its ID. The default is --topic."`
@@ -26,7 +26,7 @@ type routerCommand struct {
 
 type routingFlags struct {
 	SlowAfter   time.Duration `default:"250ms" help:"How long a query waits for a server before it also tries another."`
-	MaxInFlight int           `default:"512" placeholder:"N" help:"Queries under way at once. More get 503."`
+	MaxInFlight int           `default:"512" placeholder:"N" help:"Queries under way at once (${default}). More get 503."`
 }
 
 func (c *routerCommand) Validate() error {

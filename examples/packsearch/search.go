@@ -38,6 +38,15 @@ type searchCommand struct {
 	Query      []string `arg:"" optional:"" sep:"none" help:"What to search for. Put -- before a word that starts with a dash."`
 }
 
+// shieldQueries keeps a query such as "-draft fees" from being read as a flag, by putting a space before it.
+func shieldQueries(args []string) {
+	for i, arg := range args {
+		if args[0] == "search" && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, " ") {
+			args[i] = " " + arg
+		}
+	}
+}
+
 func (c *searchCommand) query() (packsearch.Query, error) {
 	for _, host := range c.Host {
 		c.Filter = append(c.Filter, "host:"+host)
@@ -77,6 +86,9 @@ func (c *searchCommand) Run(ctx context.Context, log *slog.Logger) error {
 		defer func() { err = errors.Join(err, server.Close()) }()
 		unloaded := server.Sync(ctx)
 		answer, err := server.Search(ctx, q)
+		if errors.Is(err, packsearch.ErrNotFound) {
+			err = fmt.Errorf(`%w ("packsearch pack" makes stored pages searchable, and lists the sites)`, err)
+		}
 		if err != nil {
 			return cmp.Or(unloaded, err)
 		}

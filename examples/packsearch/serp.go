@@ -14,7 +14,7 @@ import (
 )
 
 type serpCommand struct {
-	Addr   string `default:"127.0.0.1:8080" placeholder:"A" help:"Where to listen."`
+	Addr   string `default:"127.0.0.1:8080" placeholder:"A" help:"Where to listen (${default})."`
 	API    string `placeholder:"URL" help:"A router or a server, such as http://127.0.0.1:8082."`
 	Bucket string `placeholder:"B" help:"In place of --api, route to this bucket's servers directly. It saves a hop, and never plans or writes."`
 	routingFlags

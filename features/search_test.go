@@ -54,6 +54,10 @@ func (w *world) searcher() api.Backend {
 		return w.backend
 	}
 	w.packAll()
+	return w.serve()
+}
+
+func (w *world) serve() *serve.Server {
 	server := serve.New(w.bucket, &serve.Options{Dir: w.dir()})
 	w.cleanup(func() { assert.NoError(w.T, server.Close()) })
 	require.NoError(w.T, server.Sync(w.ctx))

@@ -26,6 +26,64 @@ Feature: Site settings
     Then the JSON at counts.tags.*.id is ["travel", "press", "rules"]
     And the JSON at counts.tags.0.count is 2
 
+  Scenario Outline: A page that its host or domain hides is hidden from every site
+    Given these pages:
+      | url                | title           | content |
+      | www.usa.gov/secret | Quadrant permit | Permit. |
+      | www.usa.gov/open   | Open permit     | Permit. |
+      | vote.usa.gov/open  | Voting permit   | Permit. |
+    And the group friends has the members usa.gov, example.gov
+    And <owner> is set up with:
+      """
+      hidden: [<hidden>]
+      """
+    When I search www.usa.gov for "permit"
+    Then I find www.usa.gov/open
+    When I search usa.gov for "permit"
+    Then I find www.usa.gov/open, vote.usa.gov/open
+    When I visit /api/v1/search?site=friends&q=permit&count=host
+    Then the JSON at counts.host.*.count is [1, 1]
+    When I visit /api/v1/suggest?site=friends&q=qua
+    Then the body lacks 'uadrant'
+
+    Examples:
+      | owner       | hidden             |
+      | www.usa.gov | www.usa.gov/secret |
+      | www.usa.gov | /secret            |
+      | usa.gov     | www.usa.gov/secret |
+      | usa.gov     | /secret/*          |
+
+  Scenario Outline: No site hides another's page from others
+    Given these pages:
+      | url                  | title           |
+      | www.usa.gov/zeppelin | Zeppelin permit |
+      | vote.usa.gov/open    | Voting          |
+    And <other> is set up with:
+      """
+      {hidden: [www.usa.gov/zeppelin, /zeppelin], members: <members>}
+      """
+    When I search usa.gov for "permit"
+    Then I find www.usa.gov/zeppelin
+
+    Examples:
+      | other        | members   |
+      | friends      | [usa.gov] |
+      | vote.usa.gov | []        |
+      | example.gov  | []        |
+      | gov          | []        |
+
+  Scenario: A group that drops a member does not reveal its pages before it is repacked
+    Given the group friends has the members example.gov
+    And the site is set up with:
+      """
+      hidden: [/drafts/*]
+      """
+    And the pages are packed
+    And the group friends has the members usa.gov
+    When a server starts with no repack
+    And I search friends for "zeppelin"
+    Then I find nothing
+
   Scenario Outline: Nothing gives a hidden page or the key away
     Given the site is set up with:
       """
@@ -72,6 +130,9 @@ Feature: Site settings
     Then I am told "the site's settings cannot be read"
     When I visit /api/v1/suggest?site=example.gov&q=zep
     Then the response is a 503
+    When the group friends has the members example.gov
+    And I search friends for "zeppelin"
+    Then I am told "store those of example.gov again"
 
   Scenario Outline: A site is narrowed
     Given the site is set up with:

@@ -29,6 +29,7 @@ func init() {
 		})
 		s.Step(`^the stored settings vanish$`, func() { require.NoError(w.T, w.bucket.Delete(w.ctx, "sites/"+defaultSite+".yaml")) })
 		s.Step(`^the site is being served$`, func() { w.backend = w.searcher() })
+		s.Step(`^a server starts with no repack$`, func() { w.backend = w.serve() })
 		s.Step(`^the server looks at the bucket again$`, func() { require.NoError(w.T, w.backend.(*serve.Server).Sync(w.ctx)) })
 	})
 }

@@ -2,12 +2,7 @@ package overpack
 
 import (
 	"fmt"
-	"iter"
-	"net"
-	"net/netip"
 	"strings"
-
-	"golang.org/x/net/publicsuffix"
 
 	"github.com/packsearch/packsearch/internal/address"
 )
@@ -33,39 +28,8 @@ func newDomains(overrides []string) (domains, error) {
 
 // of returns a host's domain. An IP address, a single label and a public suffix have none.
 func (d domains) of(host string) string {
-	for name := range lineage(withoutPort(host)) {
-		if _, parent, _ := strings.Cut(name, "."); d[name] || d["*."+parent] {
-			return name
-		}
-	}
-	if name := withoutPort(host); !isAddress(name) {
-		domain, _ := publicsuffix.EffectiveTLDPlusOne(name)
-		return domain
-	}
-	return ""
-}
-
-// lineage yields a host and the names that it is under: www.va.gov:8443, www.va.gov, va.gov, gov.
-func lineage(host string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		name := withoutPort(host)
-		if name != host && !yield(host) {
-			return
-		}
-		for name != "" && yield(name) && !isAddress(name) {
-			_, name, _ = strings.Cut(name, ".")
-		}
-	}
-}
-
-func withoutPort(host string) string {
-	if _, port, err := net.SplitHostPort(host); err == nil {
-		return strings.TrimSuffix(host, ":"+port)
-	}
-	return host
-}
-
-func isAddress(name string) bool {
-	_, err := netip.ParseAddr(strings.Trim(name, "[]"))
-	return err == nil
+	return address.Domain(host, func(name string) bool {
+		_, parent, _ := strings.Cut(name, ".")
+		return d[name] || d["*."+parent]
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/address"
 	"github.com/packsearch/packsearch/internal/publish"
 	"github.com/packsearch/packsearch/internal/settings"
 	"github.com/packsearch/packsearch/internal/store"
@@ -103,7 +104,7 @@ func (o *OverPacker) sitesOf(host string, s *survey) (ids []store.ID) {
 	if s == nil {
 		return ids
 	}
-	for name := range lineage(host) {
+	for name := range address.Lineage(host) {
 		for _, group := range s.groups[name] {
 			if id := (store.ID{Kind: store.Group, Name: group}); !slices.Contains(ids, id) { // Members may overlap.
 				ids = append(ids, id)

@@ -27,8 +27,11 @@ func nameOf(id store.ID) Name { return Name{id.Name, id.Kind == store.Facet} }
 
 // Contents is what the bucket has to serve. It is not changed once it is read. Nil is a bucket not yet read.
 type Contents struct {
-	Catalog  store.Catalog
-	Settings settings.All
+	Catalog store.Catalog
+	// Settings answer queries. They are those stored, with what each site inherits.
+	Settings, stored settings.All
+	// groups has the groups of each host.
+	groups map[string][]string
 	// Heads has the pack that should answer for each name.
 	Heads map[Name]*store.Pack
 	// Needed has the same packs by ID. It lacks, say, a host that its domain stands in front of.
@@ -46,7 +49,7 @@ func ReadContents(ctx context.Context, bucket *store.Store, previous *Contents, 
 		return previous, err
 	}
 	// Settings come second, so that no pack is served without those stored before it.
-	all, err := settings.Load(ctx, bucket, old.Settings, log)
+	all, err := settings.Load(ctx, bucket, old.stored, log)
 	if err != nil {
 		return previous, err
 	}
@@ -59,10 +62,13 @@ func ReadContents(ctx context.Context, bucket *store.Store, previous *Contents, 
 		}
 	}
 	sameHead := func(a, b []*store.Pack) bool { return a[0].Prefix() == b[0].Prefix() }
-	if previous != nil && maps.Equal(all, old.Settings) && maps.EqualFunc(catalog, old.Catalog, sameHead) {
+	if previous != nil && maps.Equal(all, old.stored) && maps.EqualFunc(catalog, old.Catalog, sameHead) {
 		return previous, nil
 	}
-	c := &Contents{catalog, all, map[Name]*store.Pack{}, map[store.ID]*store.Pack{}}
+	c := &Contents{Catalog: catalog, stored: all, groups: map[string][]string{}, Heads: map[Name]*store.Pack{}, Needed: map[store.ID]*store.Pack{}}
+	if err := c.inherit(ctx, bucket, old); err != nil {
+		return previous, err
+	}
 	for id := range catalog {
 		head := catalog.Head(id)
 		if id.Kind != store.Facet {

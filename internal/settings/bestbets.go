@@ -22,7 +22,7 @@ type bestBet struct {
 }
 
 func (b *bestBet) isShown(now time.Time) bool {
-	return !now.Before(b.Start.Time) && (b.End.IsZero() || now.Before(b.End.AddDate(0, 0, 1)))
+	return !b.Inactive && !now.Before(b.Start.Time) && (b.End.IsZero() || now.Before(b.End.AddDate(0, 0, 1)))
 }
 
 // bestBets finds those for a query. Its lists hold indexes of all, in order.

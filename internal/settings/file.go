@@ -83,6 +83,8 @@ func parse(content []byte) (*Settings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", packsearch.ErrInvalid, err)
 	}
+	s.hidden = newPlaces(f.Hidden)
+	s.hide()
 	return s, nil
 }
 
@@ -162,14 +164,6 @@ func (f *file) narrow(s *Settings) error {
 	if f.Language != "" {
 		s.scope.Within = append(s.scope.Within, packsearch.Filter{"language": {string(f.Language)}})
 	}
-	s.scope.Hidden = packsearch.Filter{}
-	for _, p := range f.Hidden {
-		kind := "url"
-		if p.isFolder {
-			kind = "path"
-		}
-		s.scope.Hidden[kind] = append(s.scope.Hidden[kind], p.String())
-	}
 	for i, group := range f.Synonyms {
 		if len(group) < 2 || len(group) > maxSynonyms {
 			return incomplete("synonyms", i, fmt.Sprintf("from 2 to %d words or phrases", maxSynonyms))
@@ -202,22 +196,20 @@ func (f *file) collect(s *Settings) error {
 
 func (f *file) recommend(s *Settings) error {
 	s.bestBets = newBestBets(text.LanguageOf(string(f.Language)))
-	hidden := newPlaces(f.Hidden)
 	for i, bet := range f.BestBets {
 		switch {
 		case bet.Title == "" || bet.URL == "":
 			return incomplete("best_bets", i, "a title and a url")
 		case !bet.End.IsZero() && bet.End.Before(bet.Start.Time):
 			return incomplete("best_bets", i, "an end that is not before its start")
-		case !bet.Inactive && !hidden.have(bet.URL):
-			s.bestBets.add(bet)
 		}
+		s.bestBets.add(bet)
 	}
 	return nil
 }
 
 func (f *file) redirect(s *Settings) error {
-	hidden, targets := newPlaces(f.Hidden), map[string]webURL{}
+	targets := map[string]webURL{}
 	for i, r := range f.Redirects {
 		if r.URL == "" || len(r.Queries) == 0 {
 			return incomplete("redirects", i, "queries and a url")
@@ -226,7 +218,7 @@ func (f *file) redirect(s *Settings) error {
 			key := text.Key(typed)
 			if other := targets[key]; key == "" || other != "" && other != r.URL {
 				return incomplete("redirects", i, fmt.Sprintf("queries with words that lead nowhere else, unlike %q", typed))
-			} else if targets[key] = r.URL; other == "" && !hidden.have(r.URL) {
+			} else if targets[key] = r.URL; other == "" {
 				s.redirects = append(s.redirects, redirect{key, typed, string(r.URL)})
 			}
 		}

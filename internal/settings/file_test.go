@@ -71,3 +71,24 @@ func TestABestBetRunsThroughItsLastDay(t *testing.T) {
 		assert.Len(t, s.bestBets.match("fireworks", first.Add(after)), want, after)
 	}
 }
+
+func TestInheritedPlacesLeaveBestBetsAndRedirects(t *testing.T) {
+	all := All{}
+	for name, file := range map[string]string{
+		"www.a.gov": "hidden: [/old]",
+		"a.gov":     "{best_bets: [{title: Old, url: 'https://www.a.gov/old'}], redirects: [{queries: [old], url: 'https://www.a.gov/old'}]}",
+	} {
+		s, err := Parse([]byte(file))
+		require.NoError(t, err)
+		all[name] = s
+	}
+	heir := all.Inherit([]Host{{Name: "www.a.gov", Domain: "a.gov"}})["a.gov"]
+	assert.Equal(t, packsearch.Filter{"url": {"www.a.gov/old"}}, heir.scope.Hidden)
+	assert.Empty(t, heir.redirects)
+	assert.Empty(t, heir.bestBets.match("old", time.Now()))
+
+	// What is stored is unchanged, for when the page is shown again.
+	assert.Empty(t, all["a.gov"].hidden)
+	assert.Len(t, all["a.gov"].redirects, 1)
+	assert.Len(t, all["a.gov"].bestBets.match("old", time.Now()), 1)
+}

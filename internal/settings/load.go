@@ -60,7 +60,7 @@ func Load(ctx context.Context, bucket *store.Store, previous All, log *slog.Logg
 		s, err := Parse(file)
 		if err != nil {
 			log.Error("settings not applied", "site", name, "error", err)
-			kept := *cmp.Or(old, &Settings{Broken: true})
+			kept := *cmp.Or(old, &Settings{Broken: true, brokenSite: name})
 			s, kept.stamp = &kept, ""
 		}
 		if all[name] = s; isSettled {

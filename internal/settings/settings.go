@@ -23,9 +23,12 @@ type Settings struct {
 	// Broken is set when the site's file cannot be parsed, and no earlier one is known.
 	// Nothing is then known of the site, not even its members, and it answers no query.
 	Broken bool
+	// brokenSite is this one, or one whose pages it includes.
+	brokenSite string
 
 	display     packsearch.Site
 	accessKey   string
+	hidden      places
 	scope       query.Scope
 	collections map[string]packsearch.Filter // by ID and by name, in lower case
 	bestBets    bestBets
@@ -36,7 +39,9 @@ type Settings struct {
 // A redirect is one query that leads to a URL.
 type redirect struct{ key, query, url string }
 
-var errBroken = fmt.Errorf("%w: the site's settings cannot be read: store them again", packsearch.ErrUnavailable)
+func (s *Settings) errBroken() error {
+	return fmt.Errorf("%w: the site's settings cannot be read: store those of %s again", packsearch.ErrUnavailable, s.brokenSite)
+}
 
 // Search answers a query of the site. Every query passes through here.
 func (s *Settings) Search(ctx context.Context, site *query.Site, q packsearch.Query) (packsearch.Results, error) {
@@ -66,7 +71,7 @@ func (s *Settings) scopeOf(q packsearch.Query) (query.Scope, error) {
 	scope := s.scope
 	switch {
 	case s.Broken:
-		return scope, errBroken
+		return scope, s.errBroken()
 	case s.accessKey != "" && q.AccessKey != "" && subtle.ConstantTimeCompare([]byte(s.accessKey), []byte(q.AccessKey)) == 0:
 		return scope, fmt.Errorf("%w: access_key is invalid", packsearch.ErrInvalid)
 	case q.Collection == "":
@@ -110,7 +115,7 @@ const maxSuggestedRedirects = 2
 // Suggest completes a prefix on the site. Queries that redirect come first.
 func (s *Settings) Suggest(ctx context.Context, site *query.Site, prefix string) ([]string, error) {
 	if s = cmp.Or(s, &Settings{}); s.Broken {
-		return nil, errBroken
+		return nil, s.errBroken()
 	}
 	suggestions, err := site.Suggest(ctx, prefix, s.scope)
 	if err != nil || len(s.redirects) == 0 {

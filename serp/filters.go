@@ -2,6 +2,7 @@ package serp
 
 import (
 	"cmp"
+	"html/template"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +19,8 @@ const shownValues = 5
 // filters are a form of checkboxes.
 type filters struct {
 	Groups []group
-	Fields []field
+	// Fields are hidden inputs.
+	Fields template.HTML
 	// Open keeps the form unfolded on a small screen.
 	Open bool
 }
@@ -27,10 +29,12 @@ type filters struct {
 type group struct {
 	Name    string
 	Choices []choice
-	MoreURL string
+	// Checkboxes are the choices as labelled inputs.
+	Checkboxes template.HTML
+	MoreURL    string
 }
 
-func (v *searchView) addFilters(q packsearch.Query, answer packsearch.Results) {
+func (v *view) addFilters(q packsearch.Query, answer packsearch.Results) {
 	var groups []group
 	rest := v.state.without("more")
 	for _, kind := range q.Count {
@@ -50,7 +54,7 @@ func (v *searchView) addFilters(q packsearch.Query, answer packsearch.Results) {
 	}
 }
 
-func (v *searchView) newGroup(kind string, values []packsearch.FacetValue, chosen []string, isOneHost bool) group {
+func (v *view) newGroup(kind string, values []packsearch.FacetValue, chosen []string, isOneHost bool) group {
 	g, isWhole := group{Name: v.T.kind(kind)}, v.state.get("more") == kind
 	if kind == "created" || kind == "changed" {
 		values = slices.SortedFunc(slices.Values(values), func(a, b packsearch.FacetValue) int { return cmp.Compare(b.ID, a.ID) })
@@ -72,11 +76,12 @@ func (v *searchView) newGroup(kind string, values []packsearch.FacetValue, chose
 	for _, id := range unseen {
 		g.Choices = append(g.Choices, choice{Label: v.label(kind, packsearch.FacetValue{ID: id}), Value: kind + ":" + id, Chosen: true})
 	}
+	g.Checkboxes = each(g.Choices, (*choice).checkbox)
 	return g
 }
 
 // addChips shows all that narrows the search, each with a link that removes it.
-func (v *searchView) addChips(counts map[string][]packsearch.FacetValue) {
+func (v *view) addChips(counts map[string][]packsearch.FacetValue) {
 	for _, name := range narrowing {
 		for _, pair := range v.state[name] {
 			kind, id, _ := strings.Cut(pair, ":")
@@ -104,7 +109,7 @@ func (v *searchView) addChips(counts map[string][]packsearch.FacetValue) {
 // maxChips bounds a page, since each chip's link repeats all the others.
 const maxChips = 30
 
-func (v *searchView) label(kind string, value packsearch.FacetValue) string {
+func (v *view) label(kind string, value packsearch.FacetValue) string {
 	switch kind {
 	case "type":
 		return cmp.Or(v.T["type."+value.ID], strings.ToUpper(value.ID))
@@ -122,7 +127,7 @@ func (v *searchView) label(kind string, value packsearch.FacetValue) string {
 	return cmp.Or(value.Label, value.ID)
 }
 
-func (v *searchView) span(from, to string) string {
+func (v *view) span(from, to string) string {
 	day := func(s string) string {
 		if date, err := time.Parse(time.DateOnly, s[:min(len(s), len(time.DateOnly))]); err == nil {
 			return v.T.date(date)

@@ -8,7 +8,7 @@ import (
 )
 
 type homeView struct {
-	frame
+	*view
 	Sites, FacetSets []choice
 }
 
@@ -17,11 +17,11 @@ func (h *handler) home(w http.ResponseWriter, r *http.Request) {
 		h.search(w, r)
 		return
 	}
-	view := homeView{frame: h.frame(r, plain)}
+	view := homeView{view: h.view(r.URL.Query(), plain)}
 	view.Title = view.T["sites"]
 	sites, err := h.directory.Sites(r.Context())
 	if err != nil {
-		h.fail(w, r, view.frame, err)
+		h.fail(w, r, view.view, err)
 		return
 	}
 	for _, site := range sites {

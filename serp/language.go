@@ -77,8 +77,10 @@ func number(n int) string {
 	if n < 1000 {
 		return strconv.Itoa(n)
 	}
-	return message.NewPrinter(language.AmericanEnglish).Sprint(n)
+	return american.Sprint(n)
 }
+
+var american = message.NewPrinter(language.AmericanEnglish)
 
 // isolate keeps right-to-left text from reordering the message around it, also where there can be no markup.
 func isolate(s string) string {

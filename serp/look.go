@@ -21,6 +21,8 @@ import (
 // A look is a site, made safe and ready to display.
 type look struct {
 	packsearch.Site
+	// These are on every page, and a template is slow to find an embedded struct's fields.
+	Title, Home, Alert string
 	// Style sets the site's colours.
 	Style          template.CSS
 	Image          *asset
@@ -44,8 +46,8 @@ var plain = &look{policy: policy}
 
 func newLook(site packsearch.Site, prefix string) *look {
 	l := &look{Site: site, Header: safeLinks(site.HeaderLinks), Footer: safeLinks(site.FooterLinks), policy: policy, fetched: time.Now()}
-	if l.Title = cmp.Or(l.Title, l.Name); !web.IsURL(l.Home) {
-		l.Home = ""
+	if l.Title, l.Alert = cmp.Or(site.Title, site.Name), site.Alert; web.IsURL(site.Home) {
+		l.Home = site.Home
 	}
 	if contentType, image, ok := web.ParseImage(site.Logo); ok {
 		l.Image = newAsset(prefix+"/search/logo?site="+url.QueryEscape(site.Name)+"&", contentType, image)

@@ -1,6 +1,7 @@
 package serp
 
 import (
+	"html/template"
 	"strconv"
 
 	"github.com/packsearch/packsearch"
@@ -10,6 +11,8 @@ import (
 type pagination struct {
 	Previous, Next string
 	Slots          []choice
+	// Items are the slots as a list's items.
+	Items template.HTML
 }
 
 // offsetOf reads a page number, which counts from 1.
@@ -44,6 +47,7 @@ func newPagination(t messages, s state, path string, total, limit, offset int) *
 		label := strconv.Itoa(page)
 		p.Slots = append(p.Slots, choice{Label: label, Value: t.format("page", label), URL: base + label, Chosen: page == current})
 	}
+	p.Items = each(p.Slots, (*choice).pageLink)
 	return p
 }
 

@@ -16,14 +16,15 @@ import (
 
 // A result has no URL unless it is http or https.
 type result struct {
-	URL, Place     string
-	Title, Snippet template.HTML
+	// Link is the title, within a link to the URL if there is one. Source is the place and the date.
+	Link, Source, Title, Snippet template.HTML
+	URL, Place                   string
 	// Lang is set when it is not the page's, and Type when it is not HTML.
 	Lang, Type, Date    string
 	Section, SectionURL string
 }
 
-func (v *searchView) newResult(from *packsearch.Result, highlight bool) result {
+func (v *view) newResult(from *packsearch.Result, highlight bool) result {
 	r := newLink(from.URL)
 	title, snippet := from.TitleHighlights, from.SnippetHighlights
 	if !highlight {
@@ -38,8 +39,8 @@ func (v *searchView) newResult(from *packsearch.Result, highlight bool) result {
 			r.Snippet += "\u00a0…"
 		}
 	}
-	if text.Primary(from.Language) != v.Lang {
-		r.Lang = text.Primary(from.Language)
+	if lang := text.Primary(from.Language); lang != v.Lang {
+		r.Lang = lang
 	}
 	if !strings.EqualFold(from.Type, "html") {
 		r.Type = strings.ToUpper(from.Type)
@@ -54,12 +55,14 @@ func (v *searchView) newResult(from *packsearch.Result, highlight bool) result {
 			r.Section = v.T.format("page", page)
 		}
 	}
+	r.Link, r.Source = r.link(), r.source(v.Lang)
 	return r
 }
 
 func newBestBet(bet packsearch.Link) result {
 	r := newLink(bet.URL)
 	r.Title, r.Snippet = marked(bet.Title, nil), marked(bet.Description, nil)
+	r.Link, r.Source = r.link(), r.source("")
 	return r
 }
 
@@ -81,5 +84,5 @@ func readable(place string) string {
 }
 
 func marked(s string, highlights []packsearch.Range) template.HTML {
-	return template.HTML(web.Mark(s, highlights, "<mark>", "</mark>", template.HTMLEscapeString))
+	return template.HTML(web.Mark(s, highlights, "<mark>", "</mark>", escape))
 }

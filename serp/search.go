@@ -3,6 +3,7 @@ package serp
 import (
 	"cmp"
 	"encoding/json"
+	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
@@ -23,26 +24,8 @@ var searchParameters = append([]string{"site", "q", "collection", "sort", "limit
 // A form is the search box.
 type form struct {
 	Query, SuggestURL string
-	Fields            []field
-}
-
-type searchView struct {
-	frame
-	// Count is empty until there is something to search for.
-	Count, Showing string
-	// Corrected is the query that was searched, with a link to the one that was typed.
-	Corrected, DidYouMean *choice
-	Notices               []string
-	Tabs, Sorts, Chips    []choice
-	// ClearURL is the search without its filters, if it has any.
-	ClearURL string
-	Filters  *filters
-	BestBets []result
-	Results  []result
-	Pages    *pagination
-
-	state state
-	path  string
+	// Fields are hidden inputs.
+	Fields template.HTML
 }
 
 func (h *handler) search(w http.ResponseWriter, r *http.Request) {
@@ -55,11 +38,12 @@ func (h *handler) search(w http.ResponseWriter, r *http.Request) {
 	s := newState(values, searchParameters...)
 	name := cmp.Or(s.get("site"), h.options.Site)
 	if name == "" {
-		h.fail(w, r, h.frame(r, plain), packsearch.ErrNotFound)
+		h.fail(w, r, h.view(values, plain), packsearch.ErrNotFound)
 		return
 	}
 	site, err := h.look(r.Context(), name)
-	view := &searchView{frame: h.frame(r, site), state: s, path: h.options.Prefix + "/search"}
+	view := h.view(values, site)
+	view.state, view.path = s, h.options.Prefix+"/search"
 	view.Title, view.Form = view.T["search"], &form{
 		Query: strings.ToValidUTF8(s.get("q"), " "), SuggestURL: view.path + "/suggest?site=" + url.QueryEscape(name),
 		Fields: s.without("q", "filter", "any", "verbatim", "more").fields(),
@@ -72,7 +56,7 @@ func (h *handler) search(w http.ResponseWriter, r *http.Request) {
 	}
 	if err != nil {
 		view.Form.Fields = newState(values, "site", "lang").fields() // The others may be the cause.
-		h.fail(w, r, view.frame, err)
+		h.fail(w, r, view, err)
 		return
 	}
 	// A visitor who searched from the target itself wants something else.
@@ -102,7 +86,7 @@ func (s state) query(site, page string, kinds []string) packsearch.Query {
 	}
 }
 
-func (v *searchView) addAnswer(q packsearch.Query, answer packsearch.Results) {
+func (v *view) addAnswer(q packsearch.Query, answer packsearch.Results) {
 	v.Count = v.T.count("results", answer.Total)
 	if searched := strings.TrimSpace(cmp.Or(answer.Corrected, v.Form.Query)); searched != "" {
 		v.Count = v.T.format("countFor", v.Count, isolate(searched))
@@ -130,7 +114,7 @@ func (v *searchView) addAnswer(q packsearch.Query, answer packsearch.Results) {
 	}
 }
 
-func (v *searchView) addNotices(answer packsearch.Results) {
+func (v *view) addNotices(answer packsearch.Results) {
 	if answer.Corrected != "" {
 		v.Corrected = &choice{Label: answer.Corrected, URL: v.state.with("verbatim", "true").link(v.path)}
 	}
@@ -147,7 +131,7 @@ func (v *searchView) addNotices(answer packsearch.Results) {
 	}
 }
 
-func (v *searchView) addTabs(chosen string) {
+func (v *view) addTabs(chosen string) {
 	if len(v.Site.Collections) == 0 {
 		return
 	}

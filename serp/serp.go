@@ -12,6 +12,7 @@ import (
 	"html/template"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -72,12 +73,12 @@ func New(searcher packsearch.Searcher, options *Options) http.Handler {
 	mux.HandleFunc("GET /search/logo", h.logo)
 	mux.Handle("GET /search/page.css", h.assets.Stylesheet)
 	mux.Handle("GET /search/typeahead.js", h.assets.Script)
-	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { h.fail(w, r, h.frame(r, plain), errNoPage) })
+	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { h.fail(w, r, h.view(r.URL.Query(), plain), errNoPage) })
 	return http.StripPrefix(h.options.Prefix, mux)
 }
 
-// A frame is what every template is given.
-type frame struct {
+// A view is what every template is given. It is flat, since a template is slow to find an embedded struct's fields.
+type view struct {
 	// T holds the messages of the language Lang, by name.
 	T      messages
 	Lang   string
@@ -87,12 +88,27 @@ type frame struct {
 	Assets *assets
 	// Form is the search box, if there is a site to search.
 	Form *form
+
+	// Count is empty until there is something to search for.
+	Count, Showing string
+	// Corrected is the query that was searched, with a link to the one that was typed.
+	Corrected, DidYouMean *choice
+	Notices               []string
+	Tabs, Sorts, Chips    []choice
+	// ClearURL is the search without its filters, if it has any.
+	ClearURL string
+	Filters  *filters
+	BestBets []result
+	Results  []result
+	Pages    *pagination
+
+	state state
+	path  string
 }
 
-func (h *handler) frame(r *http.Request, site *look) frame {
-	values, _ := web.Values(r)
+func (h *handler) view(values url.Values, site *look) *view {
 	lang := languageOf(values.Get("lang"), site.Language)
-	return frame{T: catalog[lang], Lang: lang, Prefix: h.options.Prefix, Site: site, Assets: &h.assets}
+	return &view{T: catalog[lang], Lang: lang, Prefix: h.options.Prefix, Site: site, Assets: &h.assets}
 }
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -114,15 +130,15 @@ func (h *handler) render(w http.ResponseWriter, r *http.Request, status int, sit
 var errNoPage = errors.Join(packsearch.ErrNotFound)
 
 type problemView struct {
-	frame
+	*view
 	Advice, Cause string
 	// Retry is set when the fault may pass.
 	Retry string
 }
 
 // fail says what went wrong, so that a fault never looks like no results.
-func (h *handler) fail(w http.ResponseWriter, r *http.Request, f frame, err error) {
-	view, status, name := problemView{frame: f}, web.StatusOf(err), "down"
+func (h *handler) fail(w http.ResponseWriter, r *http.Request, v *view, err error) {
+	view, status, name := problemView{view: v}, web.StatusOf(err), "down"
 	switch {
 	case errors.Is(err, errNoPage):
 		name = "noPage"
@@ -136,6 +152,6 @@ func (h *handler) fail(w http.ResponseWriter, r *http.Request, f frame, err erro
 			h.options.Logger.Error("request failed", "path", r.URL.Path, "error", err)
 		}
 	}
-	view.Title, view.Advice = f.T[name], f.T[name+"Advice"]
-	h.render(w, r, status, f.Site, "problem.html", &view)
+	view.Title, view.Advice = v.T[name], v.T[name+"Advice"]
+	h.render(w, r, status, v.Site, "problem.html", &view)
 }

@@ -1,6 +1,7 @@
 package serp
 
 import (
+	"html/template"
 	"maps"
 	"net/url"
 	"slices"
@@ -49,15 +50,16 @@ func (s state) link(path string) string {
 }
 
 // A field is a hidden input.
-type field struct{ Name, Value string }
+type field struct{ name, value string }
 
-func (s state) fields() (fields []field) {
+func (s state) fields() template.HTML {
+	var fields []field
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		for _, value := range s[name] {
 			fields = append(fields, field{name, value})
 		}
 	}
-	return fields
+	return each(fields, (*field).input)
 }
 
 // filter reads a parameter's KIND:VALUE pairs.

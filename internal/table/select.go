@@ -44,7 +44,7 @@ func Select(r io.Reader, names, required []string, row func(cells []string) erro
 	for i, name := range names {
 		columns[i] = t.Column(name)
 	}
-	for sums := (totals{sums: make([]float64, len(t.Columns))}); ; {
+	for sums := (totals{sums: make([]float64, len(t.Columns)), used: columns}); ; {
 		cells, err := t.Next()
 		if errors.Is(err, io.EOF) {
 			return nil

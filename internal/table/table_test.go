@@ -83,3 +83,22 @@ func TestCount(t *testing.T) {
 		require.ErrorIs(t, err, packsearch.ErrInvalid, cell)
 	}
 }
+
+func TestOnlyARowOfTotalsIsSkipped(t *testing.T) {
+	for file, want := range map[string]string{
+		"name,sales\nShell,10\nBP,20\nTotal,30":                      "Shell BP",
+		"sales,name\n10,Shell\n20,BP\n30,Total":                      "Shell BP",
+		"name,sales,mean\nShell,10,2\nBP,20,4\nGrand Total,30,3":     "Shell BP",
+		"name,sales\nShell,10\nBP,20\nTotal,5":                       "Shell BP Total",
+		"id,name,sales\n1,Shell,10\n2,BP,20\n3,Total,5":              "Shell BP Total",
+		"id,name,staff\n1,Shell,10\n2,BP,20\n3,Total,5":              "Shell BP Total",
+		"name,rank,sales\nShell,1,10\nBP,2,20\nTotal,3,5\nTotal,,35": "Shell BP Total",
+	} {
+		var names []string
+		require.NoError(t, Select(strings.NewReader(file), []string{"name", "sales"}, []string{"name"}, func(cells []string) error {
+			names = append(names, cells[0])
+			return nil
+		}))
+		require.Equal(t, want, strings.Join(names, " "), file)
+	}
+}

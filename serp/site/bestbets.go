@@ -9,10 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
-	"github.com/araddon/dateparse"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/packsearch/packsearch/internal/settings"
@@ -76,6 +74,8 @@ func readBestBets(csv io.Reader) (bets []bestBet, err error) {
 	} else if len(file) > settings.MaxFileBytes {
 		return nil, invalid("the file is past the limit of %d bytes", settings.MaxFileBytes)
 	}
+	var all [][]string
+	var lines []int
 	rows, order, cells, err := openTable(file)
 	for ; err == nil; cells, err = rows.Next() {
 		if cells == nil {
@@ -87,17 +87,20 @@ func readBestBets(csv io.Reader) (bets []bestBet, err error) {
 				row[i] = cells[column]
 			}
 		}
-		if row[1] == instructions {
-			continue
+		if row[1] != instructions {
+			all, lines = append(all, row), append(lines, max(rows.Line(), 1))
 		}
-		bet, err := newBestBet(row)
-		if err != nil {
-			return nil, invalid("line %d: %v", max(rows.Line(), 1), err)
-		}
-		bets = append(bets, bet)
 	}
 	if !errors.Is(err, io.EOF) {
 		return nil, err
+	}
+	dates := dateOrderOf(all)
+	for i, row := range all {
+		bet, err := newBestBet(row, dates)
+		if err != nil {
+			return nil, invalid("line %d: %v", lines[i], err)
+		}
+		bets = append(bets, bet)
 	}
 	return bets, nil
 }
@@ -148,19 +151,16 @@ func asURL(cell string) string {
 	return cell
 }
 
-func newBestBet(row []string) (bet bestBet, err error) {
+func newBestBet(row []string, dates dateOrder) (bet bestBet, err error) {
 	complain := func(column int, want string) {
 		err = errors.Join(err, fmt.Errorf("%s is %.80q, and must be %s", columns[column], row[column], want))
 	}
 	date := func(column int) string {
-		day, _, _ := strings.Cut(row[column], ", 00:00") // As exports have it: April 2nd 2019, 00:00:00.000
-		t, failure := dateparse.ParseAny(day)
-		if day != "" && (failure != nil || t.Year() < 1970 || !strings.ContainsAny(day, "-/ ")) {
-			complain(column, "a date such as 2025-07-04, 4-Jul-25 or, month first, 7/4/2025")
-		} else if day != "" {
-			return t.Format(time.DateOnly)
+		day, want := dates.read(row[column])
+		if want != "" {
+			complain(column, want)
 		}
-		return ""
+		return day
 	}
 	flag := func(column int, blank bool) bool {
 		switch strings.ToLower(row[column]) {

@@ -20,7 +20,6 @@ func TestBestBetsAsSaved(t *testing.T) {
 		"no header":    row,
 		"instructions": header + "Sample Page Title,URL should include the protocol,Text,Optional,Optional,Optional,Enter a 1,Optional\n" + row,
 		"spreadsheet":  "\ufeffBest bets\r\n\r\n" + strings.ReplaceAll(header, ",", ";") + "Café;https://a.gov/x;Open, daily;2-Apr-19;;tea, hot drinks;TRUE;Inactive\r\n",
-		"month first":  header + strings.Replace(row, "2019-04-02", "4/2/2019", 1),
 		"reordered":    "url,status,title,keywords,description,start date,match keywords only\n" + `https://a.gov/x,0,Café,"tea, hot drinks","Open, daily",2019-04-02,1`,
 		"export": "Name,Link,Text,From,To,Terms,Exact,State\n" +
 			`Café,a.gov/x,"Open, daily","April 2nd 2019, 00:00:00.000",,"[""tea"",""hot drinks""]",true,inactive`,
@@ -30,19 +29,35 @@ func TestBestBetsAsSaved(t *testing.T) {
 		assert.Equal(t, want, got, name)
 	}
 	for csv, message := range map[string]string{
-		header + row + "A,javascript:alert(1)\n":          `line 3: URL is "javascript:alert(1)"`,
-		"A,javascript:alert(1)\n" + row:                   `line 1: URL is`,
-		header + ",https://a.gov/\n":                      "line 2: Title is",
-		header + "A,a.gov,,31/12/2024\n":                  `line 2: StartDate is "31/12/2024"`,
-		header + "A,a.gov,,45123\n":                       `line 2: StartDate is "45123"`,
-		header + "A,a.gov,,2024-02-01,2024-01-01\n":       "line 2: EndDate",
-		header + "A,a.gov,,,,,maybe\n":                    "line 2: Match_Keywords_Only",
-		"Title,URL,Finish\nA,https://a.gov/,2020-01-01\n": `the column "Finish"`,
+		header + row + "A,javascript:alert(1)\n":               `line 3: URL is "javascript:alert(1)"`,
+		"A,javascript:alert(1)\n" + row:                        `line 1: URL is`,
+		header + ",https://a.gov/\n":                           "line 2: Title is",
+		header + "A,a.gov,,31/13/2024\n":                       `line 2: StartDate is "31/13/2024"`,
+		header + "A,a.gov,,4/2/2019\n":                         `"4/2/2019", and must be written as YYYY-MM-DD, since it is ambiguous`,
+		header + "A,a.gov,,1/13/19,14/1/19\nB,b.gov,,4.2.19\n": "line 3: StartDate",
+		header + "A,a.gov,,45123\n":                            `line 2: StartDate is "45123"`,
+		header + "A,a.gov,,2024-02-01,2024-01-01\n":            "line 2: EndDate",
+		header + "A,a.gov,,,,,maybe\n":                         "line 2: Match_Keywords_Only",
+		"Title,URL,Finish\nA,https://a.gov/,2020-01-01\n":      `the column "Finish"`,
 		"": "empty",
 	} {
 		_, err := readBestBets(strings.NewReader(csv))
 		assert.ErrorIs(t, err, packsearch.ErrInvalid, csv)
 		assert.ErrorContains(t, err, message)
+	}
+}
+
+func TestADateTakesItsOrderFromTheOthers(t *testing.T) {
+	for dates, want := range map[string]string{
+		"4/2/2019,4/30/2019":           "2019-04-02 2019-04-30",
+		"4/2/2019,30/4/2019":           "2019-02-04 2019-04-30",
+		"04.02.19,30.04.19":            "2019-02-04 2019-04-30",
+		"4/4/2019 0:00,4-30-2019 0:00": "2019-04-04 2019-04-30",
+		"4/4/2019,2019/05/06":          "2019-04-04 2019-05-06",
+	} {
+		bets, err := readBestBets(strings.NewReader("A,a.gov,," + dates))
+		require.NoError(t, err, dates)
+		assert.Equal(t, want, bets[0].Start+" "+bets[0].End, dates)
 	}
 }
 

@@ -146,6 +146,8 @@ Feature: Move from Search.gov
     And the JSON at web.aggregations.3 is {"tags": [{"agg_key": "travel", "doc_count": 2}, {"agg_key": "boats", "doc_count": 1}]}
     And the JSON at web.aggregations.4.created.*.doc_count is [0, 1, 1]
     And the JSON at web.aggregations.5.changed.0 is {"agg_key": "Last Week", "doc_count": 1, "from": 1749340800000, "to": 1749988800000, "from_as_string": "6/8/2025", "to_as_string": "6/15/2025"}
+    When I visit /api/v2/search/i14y?affiliate=example.gov&access_key=k&query=boats&include_facets=true&filetype=PDF
+    Then the JSON at web.aggregations.1 is {"mime_type": [{"agg_key": "application/pdf", "doc_count": 1}]}
 
   Scenario: Best bets and routed queries
     Given the site is set up with:

@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -91,6 +92,11 @@ func (h *handler) results(w http.ResponseWriter, r *http.Request, values url.Val
 		body.Web.NextOffset = &next
 	}
 	if withFacets {
+		if chosen := q.Filter["type"]; chosen != nil && answer.Counts != nil { // A filter does not narrow its own counts, and here it must.
+			answer.Counts["type"] = slices.DeleteFunc(answer.Counts["type"], func(v packsearch.FacetValue) bool {
+				return v.ID != strings.TrimPrefix(chosen[0], ".")
+			})
+		}
 		body.Web.IncludeFacets, body.Web.Aggregations = true, new(aggregations(answer.Counts, now))
 	}
 	for _, bet := range answer.BestBets {

@@ -138,7 +138,7 @@ type Filter map[string][]string
 type Query struct {
 	// Site is a host, a domain or a group.
 	Site string
-	// Text is what the visitor typed. No text is a syntax error.
+	// Text is what the visitor typed. Whatever it holds, it is never a syntax error.
 	Text string
 	// AnyOf holds more words, of which a page needs one.
 	AnyOf string

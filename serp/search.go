@@ -149,7 +149,8 @@ func (h *handler) suggest(w http.ResponseWriter, r *http.Request) {
 	values, _ := web.Values(r)
 	suggestions, err := h.searcher.Suggest(r.Context(), cmp.Or(values.Get("site"), h.options.Site), values.Get("q"))
 	if err != nil {
-		http.Error(w, http.StatusText(web.StatusOf(err)), web.StatusOf(err))
+		status := web.Report(h.options.Logger, r, err)
+		http.Error(w, http.StatusText(status), status)
 		return
 	}
 	body, _ := json.Marshal(map[string][]string{"suggestions": append([]string{}, suggestions...)}) // Strings always encode.

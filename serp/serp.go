@@ -138,7 +138,7 @@ type problemView struct {
 
 // fail says what went wrong, so that a fault never looks like no results.
 func (h *handler) fail(w http.ResponseWriter, r *http.Request, v *view, err error) {
-	view, status, name := problemView{view: v}, web.StatusOf(err), "down"
+	view, status, name := problemView{view: v}, web.Report(h.options.Logger, r, err), "down"
 	switch {
 	case errors.Is(err, errNoPage):
 		name = "noPage"
@@ -148,9 +148,6 @@ func (h *handler) fail(w http.ResponseWriter, r *http.Request, v *view, err erro
 		name, view.Cause = "invalid", web.Cause(err)
 	default:
 		view.Retry = h.options.Prefix + r.URL.RequestURI()
-		if status == http.StatusInternalServerError && r.Context().Err() == nil {
-			h.options.Logger.Error("request failed", "path", r.URL.Path, "error", err)
-		}
 	}
 	view.Title, view.Advice = v.T[name], v.T[name+"Advice"]
 	h.render(w, r, status, v.Site, "problem.html", &view)

@@ -58,16 +58,13 @@ func New(faceter packsearch.Faceter, options *Options) http.Handler {
 		v, status := &view{Name: path.Base(r.URL.Path)}, http.StatusOK
 		if err := v.fill(r, faceter); err != nil {
 			v.Pickers, v.Error = nil, web.Cause(err)
-			if status = web.StatusOf(err); status == http.StatusInternalServerError {
-				if v.Error = "Something went wrong. Try again."; r.Context().Err() == nil {
-					log.Error("request failed", "path", r.URL.Path, "error", err)
-				}
+			if status = web.Report(log, r, err); status >= http.StatusInternalServerError {
+				v.Error = "Something went wrong. Try again."
 			}
 		}
 		var body bytes.Buffer
 		if err := page.Execute(&body, v); err != nil {
-			log.Error("request failed", "path", r.URL.Path, "error", err)
-			status = http.StatusInternalServerError
+			status = web.Report(log, r, err)
 		}
 		w.Header().Set("Content-Security-Policy", policy)
 		web.Send(w, r, status, "text/html; charset=utf-8", body.Bytes())

@@ -138,11 +138,9 @@ func (e *endpoint) collect(ctx context.Context, q request) (values []packsearch.
 }
 
 func (e *endpoint) fail(w http.ResponseWriter, r *http.Request, err error) {
-	status, message := web.StatusOf(err), err.Error()
-	if status == http.StatusInternalServerError {
-		if message = http.StatusText(status); r.Context().Err() == nil {
-			e.log.Error("request failed", "path", r.URL.Path, "error", err)
-		}
+	status, message := web.Report(e.log, r, err), err.Error()
+	if status >= http.StatusInternalServerError {
+		message = http.StatusText(status)
 	}
 	writeJSON(w, r, status, failure{message, map[string]string{}})
 }

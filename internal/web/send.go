@@ -4,6 +4,7 @@ package web
 import (
 	"bytes"
 	"errors"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -32,6 +33,15 @@ func StatusOf(err error) int {
 		}
 	}
 	return http.StatusInternalServerError
+}
+
+// Report returns the HTTP status for an error, and logs one that is the server's own fault. It logs no query.
+func Report(log *slog.Logger, r *http.Request, err error) int {
+	status := StatusOf(err)
+	if status == http.StatusInternalServerError && r.Context().Err() == nil {
+		log.Error("request failed", "path", r.URL.Path, "error", err)
+	}
+	return status
 }
 
 // Cause returns the message of an [packsearch.ErrInvalid], without the name of its kind.

@@ -1,10 +1,10 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -71,7 +71,10 @@ func get[T any](ctx context.Context, c *Client, path string, values url.Values) 
 		// The cause alone, since the URL has the visitor's query.
 		return answer, fmt.Errorf("%w: %w", packsearch.ErrUnavailable, errors.Unwrap(err))
 	}
-	body, err := io.ReadAll(response.Body)
+	// Room for all of it at once, and for the read that finds its end.
+	buffer := bytes.NewBuffer(make([]byte, 0, min(response.ContentLength, 1<<20)+bytes.MinRead))
+	_, err = buffer.ReadFrom(response.Body)
+	body := buffer.Bytes()
 	if err = errors.Join(err, response.Body.Close()); err != nil {
 		return answer, fmt.Errorf("%w: %w", packsearch.ErrUnavailable, err)
 	}

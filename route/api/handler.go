@@ -120,19 +120,14 @@ func endpoint[T any](log *slog.Logger, answer func(*http.Request, *params) (T, e
 			web.Send(w, r, http.StatusOK, "application/json", body)
 			return
 		}
-		if StatusOf(err) == http.StatusInternalServerError && r.Context().Err() == nil {
-			log.Error("request failed", "path", r.URL.Path, "error", err)
-		}
+		web.Report(log, r, err)
 		WriteError(w, err)
 	}
 }
 
-// StatusOf returns the HTTP status for an error.
-func StatusOf(err error) int { return web.StatusOf(err) }
-
 // WriteError answers with an error, as RFC 9457 JSON.
 func WriteError(w http.ResponseWriter, err error) {
-	status, detail := StatusOf(err), err.Error()
+	status, detail := web.StatusOf(err), err.Error()
 	switch status {
 	case http.StatusInternalServerError:
 		detail = "the server's log has the cause"

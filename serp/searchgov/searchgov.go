@@ -102,13 +102,11 @@ type failure struct {
 
 // explain gives a backend's error Search.gov's status and words.
 func (h *handler) explain(r *http.Request, err error) (status int, message string) {
-	switch status = web.StatusOf(err); {
-	case status == http.StatusNotFound:
+	switch status = web.Report(h.log, r, err); status {
+	case http.StatusNotFound:
 		return http.StatusBadRequest, "affiliate not found"
-	case status == http.StatusBadRequest:
+	case http.StatusBadRequest:
 		return status, web.Cause(err)
-	case status == http.StatusInternalServerError && r.Context().Err() == nil:
-		h.log.Error("request failed", "path", r.URL.Path, "error", err)
 	}
 	return status, "search is unavailable"
 }

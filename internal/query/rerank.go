@@ -42,7 +42,7 @@ func (b bonus) sum() float32 { return b.proximity + b.coverage }
 // other, and for a title that is mostly the query.
 func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
 	var all, inTitle float32
-	most := allPlaces
+	most := 256 // A page with more of a word has shown how it uses it.
 	if len(clauses) == 1 {
 		most = 1
 	}

@@ -83,6 +83,17 @@ Feature: Search a site
     When I search for "harbor permits"
     Then the score is made of proximity, title coverage, title harbor permits, word harbor, word permits
 
+  Scenario: An emptied site has no results and no suggestions
+    Given these pages:
+      | url            | title |
+      | old.example/go | Kelp  |
+    And the pages are packed
+    And I delete the page old.example/go
+    When I search old.example for "kelp"
+    Then the results are nothing
+    When I type "ke" on old.example
+    Then I am suggested ""
+
   Scenario Outline: Limits
     Given I want <limit> results after the first <offset>
     When I search for "harbor"

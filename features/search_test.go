@@ -39,7 +39,9 @@ func init() {
 			require.Equal(w.T, want, notices[notice])
 		})
 		var suggestions []string
-		s.Step(`^I type "([^"]*)"$`, func(prefix string) { suggestions, w.err = w.searcher().Suggest(w.ctx, defaultSite, prefix) })
+		s.Step(`^I type "([^"]*)"(?: on (\S+))?$`, func(prefix, site string) {
+			suggestions, w.err = w.searcher().Suggest(w.ctx, cmp.Or(site, defaultSite), prefix)
+		})
 		s.Step(`^I am suggested "(.*)"$`, func(want string) {
 			require.NoError(w.T, w.err)
 			require.Equal(w.T, want, strings.Join(suggestions, ", "))

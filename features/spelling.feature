@@ -74,4 +74,5 @@ Feature: Forgive how I type
       | coat pass | coat password                        |
       | unemply   | unemployment, unemployment benefits  |
       | wintr co  | winter coat, winter coats            |
+      | ds-8      | ds-82                                |
       | zzz       |                                      |

@@ -46,7 +46,10 @@ type Request struct {
 }
 
 // Complete asks for what starts with a folded prefix: words, or the Names of a kind.
-type Complete struct{ Prefix, Names string }
+type Complete struct {
+	Prefix, Names string
+	Compounds     bool // among the words
+}
 
 // Near asks for the words that are a few edits from a folded word or, with Prefix, start so.
 type Near struct {

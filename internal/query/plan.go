@@ -14,6 +14,9 @@ import (
 const (
 	maxWords      = 64
 	maxExpansions = 256
+	maxExclusions = 16
+	// Further quotes in a question are words, and no less found for that.
+	maxBoostedPhrases = 4
 )
 
 // strictness is how much of a query a page must match.
@@ -44,14 +47,14 @@ func (s *search) plan(p *parsed, level strictness) *Plan {
 	var quoted []string
 	if question || capped || level > asTyped {
 		words, _ = s.rarest(splitCompounds(words, level == someWords))
-		quoted = p.phrases[:min(len(p.phrases), maxWords)]
+		quoted = p.phrases[:min(len(p.phrases), maxBoostedPhrases)]
 	} else {
 		words, _ = s.rarest(joinPhrases(words, p.phrases))
 	}
-	for _, term := range p.without[:min(len(p.without), maxWords)] {
+	for _, term := range p.without[:min(len(p.without), maxExclusions)] {
 		plan.Without = append(plan.Without, s.expand(term))
 	}
-	if len(p.without) > maxWords {
+	if len(p.without) > maxExclusions {
 		s.noteCap("words")
 	}
 	loose := question || level == someWords

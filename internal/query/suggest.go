@@ -49,15 +49,21 @@ func asWords(s string) string {
 	return strings.Join(words, " ")
 }
 
-// splitLast returns what comes before the word being typed, and that word folded.
-func splitLast(typed string) (before, last string) {
-	tokens, _ := text.Scan(nil, typed, 0)
-	tokens = slices.DeleteFunc(tokens, func(t text.Token) bool { return t.Flags&text.Joined != 0 })
-	if len(tokens) == 0 || int(tokens[len(tokens)-1].End) < len(typed) {
-		return typed, ""
+// A stub is what has been typed, split before the word or compound that is unfinished.
+type stub struct {
+	before, last string
+	isCompound   bool
+}
+
+func stubOf(typed string) stub {
+	var parts []text.Token
+	for tokens, _ := text.Scan(nil, typed, 0); len(tokens) > 0; {
+		parts, tokens = nextCompound(tokens)
 	}
-	token := tokens[len(tokens)-1]
-	return typed[:token.Start], text.Fold(token.Text(typed))
+	if len(parts) == 0 || int(parts[len(parts)-1].End) < len(typed) || parts[0].Flags&text.Unspaced != 0 {
+		return stub{before: typed}
+	}
+	return stub{typed[:parts[0].Start], typed[parts[0].Start:], len(parts) > 1}
 }
 
 // suggestions gathers texts that differ in more than punctuation.
@@ -79,15 +85,15 @@ func (s *search) suggest(typed string) []string {
 	if key == "" {
 		return nil
 	}
-	before, last := splitLast(typed)
-	if last == "" {
+	if strings.HasSuffix(typed, " ") {
 		key += " "
 	}
 	var all suggestions
-	words := s.completeWord(before, last)
+	words := s.completeWord(stubOf(typed))
 	all.add(words[:min(len(words), wordSuggestions)]...)
 	all.add(s.completeName(index.Titles, key)...)
-	if len(all.texts) < maxSuggestions && (last == "" || len(words) > 0) {
+	// One or two words are often in the middle of a title. More are seldom worth a search.
+	if len(all.texts) < maxSuggestions && strings.Count(strings.TrimSpace(key), " ") < 2 && (len(words) > 0 || stubOf(typed).last == "") {
 		all.add(s.titlesWith(append(words, typed)[0], key)...)
 	}
 	if len(all.texts) < maxSuggestions {
@@ -98,30 +104,39 @@ func (s *search) suggest(typed string) []string {
 }
 
 // completeWord finishes the last word in the ways that some page has together with the words before.
-func (s *search) completeWord(before, last string) (texts []string) {
-	if last == "" {
+func (s *search) completeWord(typed stub) []string {
+	prefix := text.Fold(typed.last)
+	if prefix == "" {
 		return nil
 	}
-	return s.fitting(before, mergeEntries(s.ask(&Request{Complete: &Complete{Prefix: last}}), byCommonness))
+	entries := mergeEntries(s.ask(&Request{Complete: &Complete{Prefix: prefix, Compounds: typed.isCompound}}), byCommonness)
+	if typed.isCompound { // Keep its punctuation, where it is then still found as one word.
+		for i := range entries {
+			entries[i].Text = typed.last + entries[i].Key[len(prefix):]
+		}
+		entries = slices.DeleteFunc(entries, func(e Entry) bool {
+			_, whole := partsOf(e.Text)
+			return whole == ""
+		})
+	}
+	return s.fitting(typed.before, entries)
 }
 
 func (s *search) fitting(before string, entries []Entry) (texts []string) {
 	context := &Plan{Conditions: s.conditions}
 	for _, w := range parse(before).words {
 		if !w.stop.Has(text.English) {
-			context.Clauses = append(context.Clauses, Clause{Term: w.Term})
+			context.Clauses = append(context.Clauses, Clause{Term: s.expand(w.Term), Counts: ^text.Languages(0), Late: w.several && w.Also == ""})
 		}
 	}
 	if before == "" && len(entries) > 1 { // A stop word alone is no use.
 		entries = slices.DeleteFunc(entries, func(e Entry) bool { return text.StopIn(e.Text).Has(text.English) })
 	}
-	entries = entries[:min(len(entries), maxSuggestions+4)]
+	entries = entries[:min(len(entries), maxSuggestions)]
 	if before != "" || len(context.Conditions) > 0 {
 		terms := make([]Term, len(entries))
 		for i, entry := range entries {
-			if terms[i] = (Term{Kind: foldedTerm, Text: entry.Key}); before != "" && !strings.HasSuffix(before, " ") {
-				terms[i] = Term{Kind: phraseTerm, Text: before[strings.LastIndexByte(before, ' ')+1:] + entry.Text}
-			}
+			terms[i] = Term{Kind: foldedTerm, Text: entry.Key}
 		}
 		for i, fit := range s.fit(context, terms) {
 			entries[i].Pages = fit.Together
@@ -180,13 +195,14 @@ func (s *search) titlesWith(query, key string) (texts []string) {
 
 // respell corrects the finished words and then, unless that was the slip, the start of the last.
 func (s *search) respell(typed string) string {
-	before, last := splitLast(typed)
+	unfinished := stubOf(typed)
+	before, last := unfinished.before, text.Fold(unfinished.last)
 	if p := parse(before); len(p.words) > 0 {
 		if corrected := s.correctUnknown(p, s.plan(p, asTyped)); corrected != "" {
 			return corrected + typed[len(before):]
 		}
 	}
-	if utf8.RuneCountInString(last) < oneEditLetters || !isSpelt(last) {
+	if utf8.RuneCountInString(last) < oneEditLetters || !isSpelt(last) || unfinished.isCompound {
 		return ""
 	}
 	entries := mergeEntries(s.ask(&Request{Near: &Near{Word: last, Edits: 1, Prefix: true}}), byCommonness)

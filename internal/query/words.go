@@ -109,10 +109,10 @@ func (j *job) expansions(prefix string) entryList {
 
 // complete returns the commonest words, or the shortest titles or headings, that have a prefix.
 func (j *job) complete(want Complete) entryList {
-	const kept = 64
-	return cached(cacheKey{pack: j.Pack, kind: "complete", term: Term{Text: want.Prefix, Also: want.Names}}, func() entryList {
+	const kept = 32
+	return cached(cacheKey{pack: j.Pack, kind: "complete", term: Term{Text: want.Prefix, Also: want.Names, Loose: want.Compounds}}, func() entryList {
 		if want.Names == "" {
-			return firstOf(j.entries(want.Prefix), kept, byCommonness)
+			return firstOf(grouped(j.index.Words(want.Prefix, want.Compounds)), kept, byCommonness)
 		}
 		return firstOf(grouped(j.index.Names(want.Names, want.Prefix)), maxNames, byShortness)
 	})

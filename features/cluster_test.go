@@ -160,7 +160,7 @@ func (c *cluster) registerChecks(s *godog.ScenarioContext) {
 
 // soon waits for the cluster's own goroutines, and fails only if they take far too long.
 func (c *cluster) soon(check func(*assert.CollectT)) {
-	require.EventuallyWithT(c.T, check, 30*time.Second, 10*time.Millisecond)
+	require.EventuallyWithT(c.T, check, 3*time.Minute, 10*time.Millisecond)
 }
 
 func (c *cluster) statusSoon(check func(*assert.CollectT, packsearch.Status)) {

@@ -83,7 +83,10 @@ func parse(content []byte) (*Settings, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", packsearch.ErrInvalid, err)
 	}
-	s.hidden = newPlaces(f.Hidden)
+	s.hidden, s.written = newPlaces(f.Hidden), map[string][]place{}
+	for _, p := range f.Hidden {
+		s.written[p.host] = append(s.written[p.host], p)
+	}
 	s.hide()
 	return s, nil
 }

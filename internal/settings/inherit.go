@@ -23,7 +23,7 @@ func (all All) Inherit(hosts []Host) All {
 	for _, host := range hosts {
 		for _, owner := range slices.Compact([]string{host.Name, host.Domain}) {
 			from := cmp.Or(all[owner], &Settings{})
-			hidden := from.hidden.on(host.Name)
+			hidden := from.hiddenOn(host.Name)
 			if len(hidden) == 0 && !from.Broken {
 				continue
 			}
@@ -84,12 +84,11 @@ func (s *Settings) hide() {
 	}
 }
 
-// on returns the places that lie on a host, each with that host.
-func (set places) on(host string) (list []place) {
-	for p := range set {
-		if p.host == "" || p.host == host {
-			list = append(list, place{host, p.path, p.isFolder})
-		}
+// hiddenOn returns the places that the site's own file hides on a host, each with that host.
+func (s *Settings) hiddenOn(host string) []place {
+	list := slices.Concat(s.written[""], s.written[host])
+	for i := range list {
+		list[i].host = host
 	}
 	return list
 }

@@ -28,7 +28,8 @@ type Settings struct {
 
 	display     packsearch.Site
 	accessKey   string
-	hidden      places
+	hidden      places             // with those inherited
+	written     map[string][]place // those of its own file, by host
 	scope       query.Scope
 	collections map[string]packsearch.Filter // by ID and by name, in lower case
 	bestBets    bestBets

@@ -162,6 +162,16 @@ Feature: Site settings
     When I visit /api/v1/search?site=example.gov&q=boats&collection=other
     Then the response is a 400
 
+  Scenario: Words to choose from are no part of what was typed
+    Given the site is set up with:
+      """
+      best_bets: [{title: Buy tickets, url: "https://example.gov/buy", keywords: [ferry]}]
+      """
+    When I visit /api/v1/search?site=example.gov&q=feryy&any=hourly+dollars
+    Then the JSON at total is 2
+    And the JSON at corrected is "ferry"
+    And the JSON at best_bets.*.title is ["Buy tickets"]
+
   Scenario: Synonyms
     Given the site is set up with:
       """

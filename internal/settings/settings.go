@@ -47,6 +47,7 @@ func (s *Settings) errBroken() error {
 // Search answers a query of the site. Every query passes through here.
 func (s *Settings) Search(ctx context.Context, site *query.Site, q packsearch.Query) (packsearch.Results, error) {
 	s = cmp.Or(s, &Settings{})
+	typed := strings.TrimSpace(q.Text)
 	scope, err := s.scopeOf(q)
 	if err == nil && (len(q.Within) > 0 || q.AnyOf != "") {
 		err = refine(&q, &scope)
@@ -55,10 +56,14 @@ func (s *Settings) Search(ctx context.Context, site *query.Site, q packsearch.Qu
 		return packsearch.Results{}, err
 	}
 	answer, err := site.Search(ctx, q, scope)
+	if q.AnyOf != "" { // The word that stands for them was not typed.
+		added := strings.TrimPrefix(strings.TrimSpace(q.Text), typed)
+		answer.Corrected, answer.DidYouMean = strings.TrimSuffix(answer.Corrected, added), strings.TrimSuffix(answer.DidYouMean, added)
+	}
 	if err != nil || q.Offset > 0 || len(s.redirects)+len(s.bestBets.all) == 0 {
 		return answer, err
 	}
-	key := text.Key(q.Text)
+	key := text.Key(typed)
 	if from := s.redirectsFrom(key); len(from) > 0 && from[0].key == key {
 		answer.Redirect = from[0].url
 	}
@@ -100,7 +105,7 @@ func refine(q *packsearch.Query, scope *query.Scope) error {
 		synonyms := query.Synonyms{}
 		maps.Copy(synonyms, scope.Synonyms)
 		synonyms[words[0]] = slices.Concat(synonyms[words[0]], words[1:])
-		q.Text, scope.Synonyms = strings.TrimSpace(q.Text+" "+words[0]), synonyms
+		q.Text, scope.Synonyms = strings.TrimSpace(strings.TrimSpace(q.Text)+" "+words[0]), synonyms
 	}
 	return nil
 }

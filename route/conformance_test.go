@@ -94,7 +94,7 @@ func conformsInSearch(t *testing.T, backend, reference api.Backend) {
 		{packsearch.Query{Site: "example.gov", Text: "jobs"}, 0},
 		{packsearch.Query{Site: "example.gov", Text: "benefits & ; # % \xff"}, 12},
 		{packsearch.Query{Site: "example.gov"}, 0},
-		{packsearch.Query{Site: "www.example.gov", Text: "benefits"}, 12},
+		{packsearch.Query{Site: "www.example.gov", Text: "benefits"}, 11}, // Its domain hides one.
 	} {
 		want, err := reference.Search(t.Context(), test.Query)
 		require.NoError(t, err)

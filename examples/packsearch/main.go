@@ -55,6 +55,8 @@ func heapGrowth(command string) int {
 		return 800 // They keep so little that the collector would run every few dozen requests.
 	case "add":
 		return 100
+	case "server", "up":
+		return 75
 	}
 	return 50 // Postings and rows fill the heap, and cost the collector nothing to scan.
 }

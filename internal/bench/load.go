@@ -17,7 +17,7 @@ import (
 )
 
 // client is the same for every engine: connections are kept, and nothing is compressed.
-var client = &http.Client{Timeout: 10 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true}}
+var client = &http.Client{Timeout: 10 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 256, DisableCompression: true, ReadBufferSize: 32 << 10}}
 
 // A rate is the outcome of a load.
 type rate struct {

@@ -53,7 +53,7 @@ func (p *peer) serveOver(search func(ctx context.Context, q string) (peerAnswer,
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 		}
 	}))
-	p.WarmUp, p.Ask = 3*time.Second, getter(server.URL+"/?q=")
+	p.WarmUp, p.Ask = 5*time.Second, getter(server.URL+"/?q=")
 	p.Close = func() error {
 		server.Close()
 		return closeIndex()

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/packsearch/packsearch"
@@ -38,30 +40,42 @@ func (c searchCommand) Run(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	ours, err := b.load(ctx, queries, 3*time.Second, getter(server.URL+"/api/v1/search?site="+b.host+"&q="))
+	ours, err := b.loadBoth(ctx, queries, b.Duration, getter(server.URL+"/api/v1/search?site="+b.host+"&q="))
 	memory := server.memory("RssAnon")
 	if err = errors.Join(err, server.stop()); err != nil {
 		return err
 	}
 	fmt.Printf("%d pages. add: %s in %s. pack: %s. First answer: %s after opening. Server: %s beside the mapped file.\n\n",
 		len(pages), added.Time, megabytes(added.Memory), megabytes(packed.Memory), first, megabytes(memory))
-	fmt.Println("| Engine | Requests/s | Ours is | p50 | p99 | Build | On disk |\n|---|--:|--:|--:|--:|--:|--:|")
-	row := func(name string, r rate, build time.Duration, size int64) {
-		fmt.Printf("| %s | %.0f | %.1fx | %s | %s | %.1f s | %s |\n", name, r.PerSecond, ours.PerSecond/r.PerSecond, r.P50, r.P99, build.Seconds(), megabytes(size))
+	fmt.Println("| Engine | Requests/s | Ours is | p50 | p99 | Plain words | Ours is | Build | On disk |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|")
+	row := func(name string, r [2]rate, build time.Duration, size int64) {
+		fmt.Printf("| %s | %.0f | %.1fx | %s | %s | %.0f | %.1fx | %.1f s | %s |\n", name, r[0].PerSecond, ours[0].PerSecond/r[0].PerSecond,
+			r[0].P50, r[0].P99, r[1].PerSecond, ours[1].PerSecond/r[1].PerSecond, build.Seconds(), megabytes(size))
 	}
 	row("Packsearch", ours, packed.Time, size)
 	return b.eachPeer(ctx, pages, !c.Alone, func(p *peer) error {
 		if p.Bare != nil {
-			r, err := b.load(ctx, queries, p.WarmUp, p.Bare)
+			r, err := b.loadBoth(ctx, queries, p.WarmUp, p.Bare)
 			if err != nil {
 				return err
 			}
 			row(p.Name+", no snippets", r, p.Build, p.Size)
 		}
-		r, err := b.load(ctx, queries, min(p.WarmUp, b.Duration), p.Ask)
+		r, err := b.loadBoth(ctx, queries, min(p.WarmUp, b.Duration), p.Ask)
 		row(p.Name, r, p.Build, p.Size)
 		return err
 	})
+}
+
+// loadBoth times the first half of the queries, and then those of the second half that have plain
+// words alone: no numbers, punctuation or names from code, which are searched as phrases.
+func (b *bench) loadBoth(ctx context.Context, queries []string, warmUp time.Duration, send ask) (rates [2]rate, err error) {
+	half := len(queries) / 2
+	plain := slices.DeleteFunc(slices.Clone(queries[half:]), func(q string) bool { return strings.Trim(q, "abcdefghijklmnopqrstuvwxyz ") != "" })
+	if rates[0], err = b.load(ctx, queries[:half], warmUp, send); err == nil {
+		rates[1], err = b.drive(ctx, plain, b.Duration, send)
+	}
+	return rates, err
 }
 
 // eachPeer loads the pages into one peer at a time.

@@ -69,8 +69,20 @@ func (j *job) listWithin(plan *Plan, term Term, pages []uint32) *list {
 }
 
 // phrase returns a source for the places where the tokens of s stand in a row. It may have no pages.
-func (j *job) phrase(s string, tokens []text.Token, kind TermKind, within *list) (found source) {
+// It passes over the pages that have s as one word, since reading positions is slow and they match anyway.
+func (j *job) phrase(s string, tokens []text.Token, kind TermKind, within *list, asOneWord []source) (found source) {
 	parts := j.withAll(s, tokens, kind, within)
+	if len(asOneWord) > 0 {
+		matched := newPageSet(len(j.rows))
+		for _, whole := range asOneWord {
+			if whole.tier == exact {
+				for _, page := range j.index.AppendPages(make([]uint32, 0, min(whole.Pages, len(j.rows))), whole.Entry) {
+					matched.add(page)
+				}
+			}
+		}
+		j.listed = slices.DeleteFunc(j.listed, matched.has)
+	}
 	var last uint32
 	for i, page := range j.listed {
 		if i%64 == 0 {

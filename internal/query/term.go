@@ -50,13 +50,13 @@ func (j *job) build(term Term, within *list) *list {
 	var sources []source
 	add := func(s string, kind TermKind, best tier) {
 		parts, whole := partsOf(s)
-		if len(parts) > 1 {
-			if phrase := j.phrase(s, parts, kind, within); phrase.Pages > 0 {
+		had := len(sources)
+		if sources = j.appendWord(sources, whole, kind, best); len(parts) > 1 {
+			if phrase := j.phrase(s, parts, kind, within, sources[had:]); phrase.Pages > 0 {
 				phrase.tier = best
 				sources = append(sources, phrase)
 			}
 		}
-		sources = j.appendWord(sources, whole, kind, best)
 	}
 	if term.Kind != prefixTerm {
 		add(term.Text, term.Kind, exact)

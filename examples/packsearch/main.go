@@ -53,10 +53,8 @@ func heapGrowth(command string) int {
 	switch name, _, _ := strings.Cut(command, " "); name {
 	case "serp", "router":
 		return 800 // They keep so little that the collector would run every few dozen requests.
-	case "add":
-		return 100
-	case "server", "up":
-		return 75
+	case "pack", "packer", "facet":
+		return 50 // Postings and rows fill the heap, and cost the collector nothing to scan.
 	}
-	return 50 // Postings and rows fill the heap, and cost the collector nothing to scan.
+	return 100
 }

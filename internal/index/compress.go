@@ -66,7 +66,9 @@ func newPrimer(pages []*Page) primer {
 func (p primer) encoder() (*zstd.Encoder, error) {
 	options := []zstd.EOption{
 		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithEncoderConcurrency(1),
-		zstd.WithWindowSize(2 * primerBytes), zstd.WithAllLitEntropyCompression(true), zstd.WithLowerEncoderMem(true),
+		zstd.WithWindowSize(2 * primerBytes), zstd.WithLowerEncoderMem(true),
+		// Huffman tables save a twelfth of a pack, and take half the time of reading a chunk.
+		zstd.WithNoEntropyCompression(true),
 	}
 	if p != nil {
 		options = append(options, zstd.WithEncoderDict(p))

@@ -61,7 +61,8 @@ func (j *job) listWithin(plan *Plan, term Term, pages []uint32) *list {
 		if l, ok := j.cache.get(cacheKey{pack: j.Pack, view: j.view, term: term}); ok {
 			return l.(*list)
 		}
-		if 2*len(pages) > j.spread(term).Parts {
+		// A whole list reads positions where the parts stand apart, and either kind reads the whole word's postings.
+		if spread := j.spread(term); 2*len(pages)+spread.Whole/4 > spread.Parts-spread.Whole {
 			return j.list(term)
 		}
 		return j.build(term, &list{pages: pages, scores: make([]uint16, len(pages))})

@@ -3,16 +3,19 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 
 	"gocloud.dev/blob"
 
 	"github.com/packsearch/packsearch/facet"
 	"github.com/packsearch/packsearch/facet/mlab"
+	"github.com/packsearch/packsearch/pack/hint"
 )
 
 type facetCommand struct {
 	bucketFlag
+	topicFlag
 	Name      string   `required:"" placeholder:"N" help:"The set's name. A set of that name is replaced."`
 	Kind      []string `required:"" xor:"kind" sep:"none" placeholder:"KIND=ID_COLUMN[:LABEL_COLUMN]" help:"A kind of entity. A+B is an id of two columns."`
 	Parent    []string `sep:"none" placeholder:"KIND=ID_COLUMN[:LABEL_COLUMN]" help:"A kind's parent. Repeat it for each level up."`
@@ -22,18 +25,21 @@ type facetCommand struct {
 	File      *os.File `arg:"" help:"CSV, TSV or JSON Lines, or - for standard input."`
 }
 
-func (c *facetCommand) Run(ctx context.Context) error {
+func (c *facetCommand) Run(ctx context.Context, log *slog.Logger) error {
 	defer c.File.Close()
 	set, err := c.read(ctx)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File.Name(), err)
 	}
 	return c.use(ctx, true, func(bucket *blob.Bucket) error {
-		p, err := set.Publish(ctx, bucket, c.Name)
-		if err == nil {
-			fmt.Printf("%s %s: %d rows, %d bytes\n", p.Kind, p.Name, p.Pages, p.Bytes)
-		}
-		return err
+		return c.useHints(log, func(hints *hint.Bus) error {
+			p, err := set.Publish(ctx, bucket, c.Name)
+			if err == nil {
+				hints.Send(hint.Hint{Kind: hint.Pack, Name: p.Name})
+				fmt.Printf("%s %s: %d rows, %d bytes\n", p.Kind, p.Name, p.Pages, p.Bytes)
+			}
+			return err
+		})
 	})
 }
 

@@ -132,7 +132,9 @@ func (s *search) fitting(before string, entries []Entry) (texts []string) {
 	if before == "" && len(entries) > 1 { // A stop word alone is no use.
 		entries = slices.DeleteFunc(entries, func(e Entry) bool { return text.StopIn(e.Text).Has(text.English) })
 	}
-	entries = entries[:min(len(entries), maxSuggestions)]
+	if len(s.conditions) == 0 { // On a narrowed site, the commonest words may all be elsewhere.
+		entries = entries[:min(len(entries), maxSuggestions)]
+	}
 	if before != "" || len(context.Conditions) > 0 {
 		terms := make([]Term, len(entries))
 		for i, entry := range entries {

@@ -4,7 +4,9 @@ package api
 import (
 	"cmp"
 	_ "embed"
+	"errors"
 	"log/slog"
+	"net"
 	"net/http"
 
 	"github.com/goccy/go-json"
@@ -132,7 +134,9 @@ func WriteError(w http.ResponseWriter, err error) {
 	case http.StatusInternalServerError:
 		detail = "the server's log has the cause"
 	case http.StatusServiceUnavailable:
-		w.Header().Set("Retry-After", "1")
+		if w.Header().Set("Retry-After", "1"); errors.As(err, new(*net.OpError)) {
+			detail = packsearch.ErrUnavailable.Error() + ": the backend did not answer" // The cause has private addresses.
+		}
 	}
 	writeProblem(w, status, detail)
 }

@@ -237,7 +237,7 @@ var fuzzPages = []packsearch.Page{
 }
 
 func FuzzQuery(f *testing.F) {
-	for _, typed := range []string{`"power of" -casa site:example.gov/a e-ma* filetype:pdf`, "申请 I-9 3.5", `“a`, "-\"\xff\"*", "pwoer attorny of the new hires form"} {
+	for _, typed := range []string{`"power of" -casa site:example.gov/a e-ma* filetype:pdf`, "申请 I-9 3.5", `“a`, "-\"\xff\"*", "poewr attorny of the new hires form"} {
 		f.Add(typed)
 	}
 	site := siteOf(f, 1, fuzzPages...)

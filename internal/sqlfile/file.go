@@ -47,7 +47,7 @@ func Check(err error) {
 // Damaged ends a read with [ErrDamaged], for [Catch].
 func Damaged(cause string) { Check(fmt.Errorf("%w: %s", ErrDamaged, cause)) }
 
-// Catch, when deferred, turns the panic of a failed read or decode into an error.
+// Catch turns the panic of a failed read or decode into an error. It must be deferred.
 func Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:

@@ -27,7 +27,7 @@ func (c soakCommand) Run(ctx context.Context, b *bench) error {
 	if err = errors.Join(err, failure); err != nil {
 		return err
 	}
-	server, err := b.start(ctx, "up", "--bucket", bucket, "--admin", admin, "--quiet", "1s", "--grace", "10s")
+	server, err := b.start(ctx, "up", "--bucket", bucket, "--admin", admin, "--grace", "10s")
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -16,18 +14,8 @@ import (
 	"github.com/klippa-app/go-pdfium"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/webassembly"
-	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/packsearch/packsearch"
-)
-
-const (
-	memoryBytes   = 256 << 20
-	wasmPageBytes = 64 << 10
-	maxInstances  = 4
 )
 
 // A Reader reads PDFs. The zero value works, and costs nothing until the first is read.
@@ -38,71 +26,49 @@ type Reader struct {
 	// CacheDir, if it can be written, keeps the compiled engine, which saves seconds at each later start.
 	CacheDir string
 
-	start sync.Once
-	pool  pdfium.Pool
-	err   error
+	start  sync.Once
+	engine *engine
+	err    error
 }
 
 // Read returns a document's title, description, tags and dates, and a section for each page with text.
-func (r *Reader) Read(ctx context.Context, file []byte) (packsearch.Page, error) {
-	if r.start.Do(r.startEngine); r.err != nil {
-		return packsearch.Page{}, fmt.Errorf("starting the PDF engine: %w", r.err)
+func (r *Reader) Read(ctx context.Context, file []byte) (page packsearch.Page, err error) {
+	if r.start.Do(func() { r.engine, r.err = startEngine(r.CacheDir) }); r.err != nil {
+		return page, r.err
 	}
-	// Each document has an instance of its own, so that none inherits another's memory.
-	engine, err := r.pool.GetInstanceWithContext(ctx)
-	if err != nil {
-		return packsearch.Page{}, err
-	}
-	timeout := cmp.Or(r.Timeout, 20*time.Second)
-	ctx, cancel := context.WithTimeoutCause(ctx, 10*timeout, fmt.Errorf("the PDF took longer than the limit of %s", 10*timeout))
-	defer cancel()
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	watchdog := time.AfterFunc(timeout, func() { stop(fmt.Errorf("a page of the PDF took longer than the limit of %s", timeout)) })
-	defer watchdog.Stop()
-	killed := make(chan struct{})
-	spare := context.AfterFunc(ctx, func() {
-		defer close(killed)
-		_ = engine.Kill()
+	err = r.engine.with(ctx, func(instance pdfium.Pdfium) (err error) {
+		page, err = readWithin(ctx, cmp.Or(r.Timeout, 20*time.Second), instance, file)
+		return err
 	})
-	page, err := read(engine, file, func() { watchdog.Reset(timeout) })
-	if !spare() {
-		<-killed
-		return packsearch.Page{}, context.Cause(ctx)
-	}
-	_ = engine.Kill() // That frees all at once, and works on an instance that has trapped.
-	return page, explain(err)
+	return page, err
 }
 
-func (r *Reader) startEngine() {
-	config := wazero.NewRuntimeConfig().WithCloseOnContextDone(true).WithMemoryLimitPages(memoryBytes / wasmPageBytes).
-		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling)
-	if r.CacheDir != "" {
-		if cache, err := wazero.NewCompilationCacheWithDir(r.CacheDir); err == nil {
-			if r.open(config.WithCompilationCache(cache)); r.err == nil {
-				return
-			}
-		}
-	}
-	r.open(config)
-}
-
-func (r *Reader) open(config wazero.RuntimeConfig) {
-	instances := min(runtime.GOMAXPROCS(0), maxInstances)
-	r.pool, r.err = webassembly.Init(webassembly.Config{
-		Context: experimental.WithCompilationWorkers(context.Background(), instances),
-		MaxIdle: instances, MaxTotal: instances, Stdout: io.Discard, Stderr: io.Discard,
-		FSConfig:      wazero.NewFSConfig(), // The default mounts the whole disk.
-		RuntimeConfig: config,
-	})
-}
-
-// Close frees the engine, if it was started.
+// Close frees the engine, if it was started, once the reads that are under way have ended.
 func (r *Reader) Close() error {
 	if r.start.Do(func() { r.err = errors.New("the reader is closed") }); r.err != nil {
 		return nil
 	}
-	return r.pool.Close()
+	return r.engine.close()
+}
+
+// readWithin kills the instance at the end, or as soon as ctx ends or a page outlasts the timeout.
+func readWithin(ctx context.Context, timeout time.Duration, instance pdfium.Pdfium, file []byte) (page packsearch.Page, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, 10*timeout, fmt.Errorf("the PDF took longer than the limit of %s", 10*timeout))
+	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	watchdog := time.AfterFunc(timeout, func() { stop(fmt.Errorf("a page of the PDF took longer than the limit of %s", timeout)) })
+	defer watchdog.Stop()
+	var killer sync.WaitGroup
+	killer.Go(func() {
+		<-ctx.Done()
+		_ = instance.Kill() // That frees all at once, and works on an instance that has trapped.
+	})
+	defer killer.Wait()
+	defer stop(nil)
+	if page, err = read(instance, file, func() { watchdog.Reset(timeout) }); ctx.Err() != nil {
+		return packsearch.Page{}, context.Cause(ctx)
+	}
+	return page, explain(err)
 }
 
 var errTooMuchText = errors.New("the PDF has more text than the limit of 32 MiB")
@@ -120,19 +86,19 @@ func explain(err error) error {
 	return fmt.Errorf("the PDF is broken, or needs more than %d MiB of memory (%s)", memoryBytes>>20, cause)
 }
 
-func read(engine pdfium.Pdfium, file []byte, nextPage func()) (page packsearch.Page, err error) {
-	opened, err := engine.OpenDocument(&requests.OpenDocument{File: &file})
+func read(instance pdfium.Pdfium, file []byte, nextPage func()) (page packsearch.Page, err error) {
+	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &file})
 	if err != nil {
 		return page, err
 	}
-	count, err := engine.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
+	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
 	if err != nil {
 		return page, err
 	}
 	var texts []string
 	for i, size := 0, 0; i < count.PageCount; i++ {
 		nextPage()
-		text, err := engine.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}})
+		text, err := instance.GetPageText(&requests.GetPageText{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: opened.Document, Index: i}}})
 		if err != nil {
 			return page, err
 		}
@@ -141,7 +107,7 @@ func read(engine pdfium.Pdfium, file []byte, nextPage func()) (page packsearch.P
 		}
 	}
 	page = describe(func(tag string) string {
-		if meta, err := engine.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: opened.Document, Tag: tag}); err == nil {
+		if meta, err := instance.FPDF_GetMetaText(&requests.FPDF_GetMetaText{Document: opened.Document, Tag: tag}); err == nil {
 			return meta.Value
 		}
 		return ""

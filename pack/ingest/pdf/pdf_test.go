@@ -1,8 +1,11 @@
 package pdf
 
 import (
+	"bytes"
+	"compress/zlib"
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -70,6 +73,25 @@ func TestABadDocumentCostsOnlyItself(t *testing.T) {
 	shared.Timeout = 0
 	_, err = shared.Read(t.Context(), document("", lines("a")))
 	assert.NoError(t, err)
+}
+
+func TestABombIsRefusedWithoutGrowingTheHeap(t *testing.T) {
+	var packed bytes.Buffer
+	w, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed)
+	for spaces, n := bytes.Repeat([]byte(" "), 1<<20), 0; n <= memoryBytes; n += len(spaces) {
+		_, _ = w.Write(spaces)
+	}
+	require.NoError(t, w.Close())
+	bomb := bytes.Replace(document("", packed.String()), []byte("/Length"), []byte("/Filter/FlateDecode/Length"), 1)
+	_, err := shared.Read(t.Context(), document("", lines("The engine has started")))
+	require.NoError(t, err)
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err = shared.Read(t.Context(), bomb)
+	runtime.ReadMemStats(&after)
+	assert.ErrorContains(t, err, "needs more than 256 MiB")
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(memoryBytes/8))
 }
 
 func TestRunningLinesAndHyphens(t *testing.T) {

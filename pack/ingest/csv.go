@@ -31,9 +31,12 @@ func (f *feed) readTable(name string, in io.Reader) error {
 		case err != nil:
 			return f.skip(faulty(lineOf(name, rows.Line()+1), err))
 		default:
-			rec := recordOf(cells)
+			rec, size := recordOf(cells), 0
+			for _, cell := range cells {
+				size += len(cell)
+			}
 			stray = 0
-			err = f.submit(where, int64(len(rec.Content)+len(rec.HTML)), func() item { return f.readRecord(f.ctx, where, rec) })
+			err = f.submit(where, int64(size), func() item { return f.readRecord(f.ctx, where, rec) })
 		}
 		if err != nil {
 			return err

@@ -24,6 +24,9 @@ type document struct {
 	Canonical string `json:"-"`
 	// PDFPage is set if the document is one page of a PDF.
 	PDFPage int `json:"pdf_page,omitempty"`
+
+	// pinned is the size of a record, all of which stays in memory for as long as any string cut from it.
+	pinned int64
 }
 
 // page returns the document's page without the blocks of a template.

@@ -6,19 +6,17 @@ import (
 	"io"
 	"runtime"
 	"sync/atomic"
-
-	"golang.org/x/sync/semaphore"
 )
 
-// feedBytes bounds the input that is read and not yet accepted, except that one page may be larger.
-const feedBytes = 8 << 20
+// largeInput is the size from which a record or a file is worked on alone.
+const largeInput = 8 << 20
 
 // A feed turns one source's input into items on all cores, and keeps their order.
 type feed struct {
 	*Options
 	ctx         context.Context
 	todo, order chan *job
-	room        *semaphore.Weighted
+	room        budget
 	done, total atomic.Int64
 }
 
@@ -32,7 +30,7 @@ type job struct {
 // feed accepts what produce submits. It does not wait for a producer that is stuck in a read when ctx ends.
 func (r *run) feed(ctx context.Context, name string, produce func(*feed) error) error {
 	const queued = 256
-	f := &feed{Options: &r.Options, ctx: ctx, todo: make(chan *job, queued), order: make(chan *job, queued), room: semaphore.NewWeighted(feedBytes)}
+	f := &feed{Options: &r.Options, ctx: ctx, todo: make(chan *job, queued), order: make(chan *job, queued), room: newBudget(largeInput)}
 	var err error
 	go func() {
 		defer close(f.order)
@@ -56,8 +54,11 @@ func (r *run) feed(ctx context.Context, name string, produce func(*feed) error) 
 			return err
 		}
 		if it, ok := receive(ctx, j.result); ok && ctx.Err() == nil {
+			if it.doc != nil && it.origin == fromRecord {
+				it.doc.pinned = j.size
+			}
 			r.accept(it)
-			f.room.Release(j.size)
+			f.room.release(j.size)
 			r.progress(Progress{Source: name, Done: f.done.Load(), Total: f.total.Load()})
 		}
 	}
@@ -83,17 +84,14 @@ func guarded(where string, work func() item) (it item) {
 
 // submit queues work on input of a size. It fails only when the run is ending.
 func (f *feed) submit(where string, size int64, work func() item) error {
-	j := &job{where: where, size: min(size, feedBytes), work: work, result: make(chan item, 1)}
-	if err := f.room.Acquire(f.ctx, j.size); err != nil {
-		return err
-	}
-	select {
-	case f.order <- j:
-		f.todo <- j
-		return nil
-	case <-f.ctx.Done():
-		return f.ctx.Err()
-	}
+	j := &job{where: where, size: size, work: work, result: make(chan item, 1)}
+	return f.room.spend(f.ctx, size, func() {
+		select {
+		case f.order <- j:
+			f.todo <- j
+		case <-f.ctx.Done():
+		}
+	})
 }
 
 // skip queues a notice, so that it keeps its place.

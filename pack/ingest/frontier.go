@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -60,12 +61,7 @@ func (f *frontier) push(t *target) {
 // pop returns the next level, in an order that does not depend on timing.
 func (f *frontier) pop() (level []*target) {
 	for len(level) == 0 && len(f.levels) > 0 {
-		nearest := -1
-		for depth := range f.levels {
-			if nearest < 0 || depth < nearest {
-				nearest = depth
-			}
-		}
+		nearest := slices.Min(slices.Collect(maps.Keys(f.levels)))
 		for _, t := range f.levels[nearest] {
 			if !t.taken {
 				t.taken, level = true, append(level, t)

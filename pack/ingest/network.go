@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"sync"
 	"syscall"
@@ -65,9 +66,7 @@ func newTransport() http.RoundTripper {
 }
 
 func isLoopback(host string) bool {
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
-	}
-	ip, _ := netip.ParseAddr(host)
-	return host == "localhost" || host == "[::1]" || ip.IsLoopback()
+	name := (&url.URL{Host: host}).Hostname()
+	ip, _ := netip.ParseAddr(name)
+	return name == "localhost" || ip.IsLoopback()
 }

@@ -114,7 +114,7 @@ func (r *run) accept(it item) {
 		delete(r.host(it.url).Borrowed, it.url)
 		// A crawl is slow and may be killed, so its pages are stored at once and refined at the end.
 		if h.stored = !h.unmarked || it.origin == fromCrawl; h.stored {
-			r.writer.put(it.Where, it.doc.page(r.host(it.url).Templates[r.siteOf(it.url)]))
+			r.writer.put(it.Where, it.doc, r.host(it.url).Templates[r.siteOf(it.url)])
 		}
 	}
 	if h.canonical != "" || h.unmarked {

@@ -99,7 +99,7 @@ func (r *run) settleUnmarked(reading context.Context) {
 			if h := r.waiting[url]; h.stored && !same || !h.stored && reading.Err() == nil {
 				if doc, ok := r.recall(h.at); ok {
 					doc.URL = url
-					r.writer.put(h.where, doc.page(templates[site]))
+					r.writer.put(h.where, doc, templates[site])
 				}
 			}
 		}

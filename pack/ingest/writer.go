@@ -3,8 +3,6 @@ package ingest
 import (
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/packsearch/packsearch"
 )
 
@@ -19,11 +17,13 @@ const (
 type writer struct {
 	run   *run
 	queue chan queued
-	room  *semaphore.Weighted
+	room  budget
 	done  chan error
 	// outcomes has one for each URL, however often it was put.
-	outcomes map[string]packsearch.Outcome
+	outcomes map[string]outcome
 }
+
+type outcome struct{ added, changed bool }
 
 type queued struct {
 	where string
@@ -33,21 +33,22 @@ type queued struct {
 
 func startWriter(r *run) *writer {
 	w := &writer{
-		run: r, queue: make(chan queued, batchPages), room: semaphore.NewWeighted(2 * batchBytes),
-		done: make(chan error), outcomes: map[string]packsearch.Outcome{},
+		run: r, queue: make(chan queued, batchPages), room: newBudget(batchBytes),
+		done: make(chan error), outcomes: map[string]outcome{},
 	}
 	go func() { w.done <- w.loop() }()
 	return w
 }
 
-func (w *writer) put(where string, page packsearch.Page) {
+// put queues a document's page, without the blocks of a template.
+func (w *writer) put(where string, doc *document, t template) {
+	page := doc.page(t)
 	size := len(page.Title) + len(page.Description) + len(page.Content)
 	for _, section := range page.Sections {
 		size += len(section.Heading) + len(section.Content)
 	}
-	q := queued{where, page, int64(min(size, batchBytes))}
-	_ = w.room.Acquire(w.run.ctx, q.size) // That context never ends.
-	w.queue <- q
+	q := queued{where, page, max(int64(size), doc.pinned)}
+	_ = w.room.spend(w.run.ctx, q.size, func() { w.queue <- q }) // That context never ends.
 }
 
 func (w *writer) loop() (err error) {
@@ -69,7 +70,9 @@ func (w *writer) loop() (err error) {
 			err = w.write(batch)
 			w.run.check(err)
 		}
-		w.room.Release(size)
+		for _, q := range batch {
+			w.room.release(q.size)
+		}
 		batch, size = nil, 0
 	}
 	return err
@@ -90,12 +93,11 @@ func (w *writer) write(batch []queued) error {
 	if err != nil {
 		return err
 	}
-	for i, outcome := range outcomes {
-		url := pages[i].URL
-		if earlier := w.outcomes[url]; outcome.Err != nil {
-			w.run.report(faulty(batch[last[url]].where, outcome.Err))
-		} else if !earlier.Added && !earlier.Changed {
-			w.outcomes[url] = outcome
+	for i, o := range outcomes {
+		if url := pages[i].URL; o.Err != nil {
+			w.run.report(faulty(batch[last[url]].where, o.Err))
+		} else if w.outcomes[url] == (outcome{}) {
+			w.outcomes[url] = outcome{o.Added, o.Changed}
 		}
 	}
 	return nil
@@ -105,11 +107,11 @@ func (w *writer) write(batch []queued) error {
 func (w *writer) close() error {
 	close(w.queue)
 	err := <-w.done
-	for _, outcome := range w.outcomes {
+	for _, o := range w.outcomes {
 		switch summary := &w.run.summary; {
-		case outcome.Added:
+		case o.added:
 			summary.Added++
-		case outcome.Changed:
+		case o.changed:
 			summary.Changed++
 		default:
 			summary.Unchanged++

@@ -17,7 +17,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/packsearch/packsearch"
@@ -58,7 +57,7 @@ func newReader(in *bufio.Reader, required []string) (*Reader, error) {
 		return nil, invalid("the file is not UTF-8 text: save it as CSV UTF-8")
 	}
 	if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
-		return newReader(bufio.NewReaderSize(transform.NewReader(in, runes.Map(returnToNewline)), headBytes), required)
+		return newReader(bufio.NewReaderSize(returnsAsNewlines{in}, headBytes), required)
 	}
 	h := findHeader(head, required)
 	if err := h.check(required); err != nil {
@@ -73,11 +72,17 @@ func newReader(in *bufio.Reader, required []string) (*Reader, error) {
 	return t, nil
 }
 
-func returnToNewline(r rune) rune {
-	if r == '\r' {
-		return '\n'
+// returnsAsNewlines goes by bytes, so that those which are not UTF-8 stay to be refused.
+type returnsAsNewlines struct{ io.Reader }
+
+func (r returnsAsNewlines) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, c := range p[:n] {
+		if c == '\r' {
+			p[i] = '\n'
+		}
 	}
-	return r
+	return n, err
 }
 
 func newCSV(r io.Reader, separator rune) *csv.Reader {

@@ -60,6 +60,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		"Report\n\ncity_name,tests\nA, B,3\n":     "line 4 has 3 cells, and the header has 2",
 		"city_name,tests\nA,3\nSource: us\n":      "line 3 has 1 cells",
 		"city_name,tests\nQu\xe9bec,3\n":          "line 2 is not UTF-8",
+		"city_name,tests\rQu\x8ebec,3\r":          "line 2 is not UTF-8",
 		"city_name,tests\nA,1\n\"B,3\nC,4\n":      "line 3 has a stray or unclosed quote",
 		"city_name\ttests\n\"A\" B\t1\nRome\t3\n": "line 2 has a stray or unclosed quote",
 	} {

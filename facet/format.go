@@ -3,7 +3,7 @@ package facet
 import (
 	"encoding/binary"
 	"fmt"
-	"sort"
+	"slices"
 
 	"github.com/packsearch/packsearch/internal/sqlfile"
 )
@@ -140,8 +140,8 @@ func (d *directory) add(key uint64, end int) {
 }
 
 func (d *directory) find(key uint64) (span, bool) {
-	i := sort.Search(len(d.keys), func(i int) bool { return d.keys[i] >= key })
-	if i == len(d.keys) || d.keys[i] != key {
+	i, found := slices.BinarySearch(d.keys, key)
+	if !found {
 		return span{}, false
 	}
 	return spanAt(d.ends, i), true

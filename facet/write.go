@@ -56,7 +56,9 @@ func (b *Builder) Publish(ctx context.Context, bucket *blob.Bucket, name string)
 	if err := packs.Upload(ctx, pack, path, len(b.weights), true); err != nil {
 		return packsearch.PackInfo{}, err
 	}
-	return pack.Info(), nil
+	info := pack.Info()
+	info.Built = true
+	return info, nil
 }
 
 // WriteFile writes the set for [Open]. It replaces any file at path only once the new one is whole.

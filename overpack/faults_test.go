@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -163,20 +162,16 @@ func TestAfterARestartOnePingKeepsEveryHost(t *testing.T) {
 }
 
 func TestAFaultNeverShrinksAnOverpack(t *testing.T) {
-	for name, fault := range map[string]struct {
-		op     faulty.Op
-		prefix string
-		err    error
-	}{
-		"listings fail":             {faulty.List, "", faulty.ErrFault},
-		"nothing is listed":         {faulty.Entry, "", faulty.ErrFault},
-		"no host is listed":         {faulty.Entry, "packs/host/", faulty.ErrFault},
-		"one host is not listed":    {faulty.Entry, "packs/host/bob", faulty.ErrFault},
-		"no settings are listed":    {faulty.Entry, "sites/", faulty.ErrFault},
-		"settings are not found":    {faulty.Read, "sites/", fs.ErrNotExist},
-		"one host is not found":     {faulty.Read, "packs/host/bob", fs.ErrNotExist},
-		"one host cannot be read":   {faulty.Read, "packs/host/bob", faulty.ErrFault},
-		"overpacks cannot be saved": {faulty.Write, "", faulty.ErrFault},
+	for name, fault := range map[string]faulty.Fault{
+		"listings fail":             faulty.Fail(faulty.List, "", faulty.ErrFault),
+		"nothing is listed":         faulty.Fail(faulty.Entry, "", faulty.ErrFault),
+		"no host is listed":         faulty.Fail(faulty.Entry, "packs/host/", faulty.ErrFault),
+		"one host is not listed":    faulty.Fail(faulty.Entry, "packs/host/bob", faulty.ErrFault),
+		"no settings are listed":    faulty.Fail(faulty.Entry, "sites/", faulty.ErrFault),
+		"settings are not found":    faulty.Fail(faulty.Read, "sites/", fs.ErrNotExist),
+		"one host is not found":     faulty.Fail(faulty.Read, "packs/host/bob", fs.ErrNotExist),
+		"one host cannot be read":   faulty.Fail(faulty.Read, "packs/host/bob", faulty.ErrFault),
+		"overpacks cannot be saved": faulty.Fail(faulty.Write, "", faulty.ErrFault),
 	} {
 		t.Run(name, func(t *testing.T) {
 			bucket := packed(t)
@@ -184,12 +179,7 @@ func TestAFaultNeverShrinksAnOverpack(t *testing.T) {
 			require.NoError(t, packer.Put(t.Context(), after[2]))
 			_, err := packer.PackAll(t.Context())
 			require.NoError(t, err)
-			_, err = overpack.New(faulty.Wrap(bucket, func(op faulty.Op, key string) error {
-				if op == fault.op && strings.HasPrefix(key, fault.prefix) {
-					return fault.err
-				}
-				return nil
-			}), nil).OverPack(t.Context(), "friends")
+			_, err = overpack.New(fault.In(bucket), nil).OverPack(t.Context(), "friends")
 			require.Error(t, err)
 			requireSame(t, bucket, "friends", before[1:])
 		})

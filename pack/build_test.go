@@ -126,30 +126,21 @@ func TestAHeadOfAnotherVersionIsRebuilt(t *testing.T) {
 }
 
 func TestAFaultPublishesNothing(t *testing.T) {
-	for name, fault := range map[string]struct {
-		op     faulty.Op
-		prefix string
-		err    error
-	}{
-		"the listing fails":            {faulty.List, "pages/", faulty.ErrFault},
-		"the listing is empty":         {faulty.Entry, "pages/", faulty.ErrFault},
-		"every listing is empty":       {faulty.Entry, "", faulty.ErrFault},
-		"the listing ends early":       {faulty.Entry, "pages/a.gov/s", faulty.ErrFault},
-		"a page cannot be read":        {faulty.Read, keyOf(3), faulty.ErrFault},
-		"a listed page is not found":   {faulty.Read, keyOf(3), fs.ErrNotExist},
-		"nothing is found":             {faulty.Read, "", fs.ErrNotExist},
-		"the last pack cannot be read": {faulty.Read, "packs/", faulty.ErrFault},
+	for name, fault := range map[string]faulty.Fault{
+		"the listing fails":            faulty.Fail(faulty.List, "pages/", faulty.ErrFault),
+		"the listing is empty":         faulty.Fail(faulty.Entry, "pages/", faulty.ErrFault),
+		"every listing is empty":       faulty.Fail(faulty.Entry, "", faulty.ErrFault),
+		"the listing ends early":       faulty.Fail(faulty.Entry, "pages/a.gov/s", faulty.ErrFault),
+		"a page cannot be read":        faulty.Fail(faulty.Read, keyOf(3), faulty.ErrFault),
+		"a listed page is not found":   faulty.Fail(faulty.Read, keyOf(3), fs.ErrNotExist),
+		"nothing is found":             faulty.Fail(faulty.Read, "", fs.ErrNotExist),
+		"the last pack cannot be read": faulty.Fail(faulty.Read, "packs/", faulty.ErrFault),
 	} {
 		t.Run(name, func(t *testing.T) {
 			bucket, scratch := memory(t), t.TempDir()
 			mustPack(t, pack.New(bucket, nil), pages(10)...)
 			require.NoError(t, pack.New(bucket, nil).Put(t.Context(), page(3, "new")))
-			_, err := pack.New(faulty.Wrap(bucket, func(op faulty.Op, key string) error {
-				if op == fault.op && strings.HasPrefix(key, fault.prefix) {
-					return fault.err
-				}
-				return nil
-			}), &pack.Options{Dir: scratch}).Pack(t.Context(), host)
+			_, err := pack.New(fault.In(bucket), &pack.Options{Dir: scratch}).Pack(t.Context(), host)
 			require.Error(t, err)
 			assert.Len(t, generations(t, bucket), 1)
 			assert.NoError(t, os.Remove(scratch), "it is empty")

@@ -14,11 +14,7 @@ func (p *Packer) CrawlState(ctx context.Context, host string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	state, err := p.store.Read(ctx, store.CrawlKey(host))
-	if store.IsNotFound(err) {
-		return nil, nil
-	}
-	return state, err
+	return p.store.ReadOptional(ctx, store.CrawlKey(host))
 }
 
 // SaveCrawlState stores a crawler's notes on a host, such as its pages' ETags. They are not packed.

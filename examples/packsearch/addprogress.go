@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
 
 	"github.com/packsearch/packsearch/pack/ingest"
 )
@@ -20,8 +21,7 @@ type ingestDisplay struct {
 }
 
 func newIngestDisplay(verbose bool) *ingestDisplay {
-	info, err := os.Stderr.Stat()
-	return &ingestDisplay{verbose: verbose, terminal: err == nil && info.Mode()&os.ModeCharDevice != 0}
+	return &ingestDisplay{verbose: verbose, terminal: term.IsTerminal(int(os.Stderr.Fd()))}
 }
 
 func (d *ingestDisplay) report(n ingest.Notice) {

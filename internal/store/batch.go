@@ -67,7 +67,7 @@ func (b *Batch) Put(ctx context.Context, host, key string, page []byte) (old []b
 		return nil, err
 	}
 	if known {
-		if old, err = b.store.Read(ctx, key); err != nil && !IsNotFound(err) {
+		if old, err = b.store.ReadOptional(ctx, key); err != nil {
 			return nil, err
 		}
 	}

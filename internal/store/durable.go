@@ -6,9 +6,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -134,11 +136,7 @@ func (c *folderChanges) commit() error {
 	if runtime.GOOS == "windows" { // It cannot sync a directory.
 		return nil
 	}
-	var dirs []string
-	for dir := range c.dirs {
-		dirs = append(dirs, dir)
-	}
-	return c.absence(c.sync(dirs, os.O_RDONLY))
+	return c.absence(c.sync(slices.Collect(maps.Keys(c.dirs)), os.O_RDONLY))
 }
 
 func (c *folderChanges) apply(s step) error {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -80,22 +81,33 @@ func (f *folder) list(ctx context.Context, prefix string) (objects []Object, err
 
 // walk adds the objects under dir, which is empty or ends in a slash, that have the prefix.
 func (f *folder) walk(ctx context.Context, dir, prefix string, objects *[]Object) error {
-	path := f.base + filepath.FromSlash(dir)
-	file, err := os.Open(path)
+	file, err := os.Open(f.base + filepath.FromSlash(dir))
 	if err != nil {
 		return f.absence(err)
 	}
-	entries, err := file.Readdir(-1) // It leaves out files that vanish.
-	if err = errors.Join(err, file.Close(), ctx.Err()); err != nil {
-		return f.absence(err)
+	defer file.Close()
+	for {
+		// It leaves out files that vanish. All at once, the entries would take several times the memory of the objects.
+		entries, err := file.Readdir(1024)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err = cmp.Or(err, ctx.Err()); err != nil {
+			return f.absence(err)
+		}
+		if err := f.gather(ctx, dir, prefix, entries, objects); err != nil {
+			return err
+		}
 	}
+}
+
+func (f *folder) gather(ctx context.Context, dir, prefix string, entries []fs.FileInfo, objects *[]Object) (err error) {
 	for _, entry := range entries {
 		key := dir + entry.Name()
 		if !strings.HasPrefix(key, prefix) || isLitter(entry.Name()) {
 			continue
 		}
 		if entry.Mode()&fs.ModeSymlink != 0 {
-			if entry, err = os.Stat(path + entry.Name()); err != nil {
+			if entry, err = os.Stat(f.base + filepath.FromSlash(key)); err != nil {
 				return err
 			}
 		}

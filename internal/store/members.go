@@ -9,10 +9,7 @@ func membersKey(id ID) string { return "members/" + id.String() }
 
 // Members returns the hosts that SaveMembers last stored for an overpack.
 func (s *Store) Members(ctx context.Context, id ID) ([]string, error) {
-	list, err := s.Read(ctx, membersKey(id))
-	if IsNotFound(err) {
-		return nil, nil
-	}
+	list, err := s.ReadOptional(ctx, membersKey(id))
 	return strings.Fields(string(list)), err
 }
 

@@ -47,11 +47,7 @@ func (s *Store) Markers(ctx context.Context) (map[string]Object, error) {
 
 // Marker returns what is in a host's marker, or nothing.
 func (s *Store) Marker(ctx context.Context, host string) ([]byte, error) {
-	marker, err := s.Read(ctx, markerKey(host))
-	if IsNotFound(err) {
-		return nil, nil
-	}
-	return marker, err
+	return s.ReadOptional(ctx, markerKey(host))
 }
 
 // HasHost reports whether pages of a host have been stored, even if they were deleted since.

@@ -116,6 +116,15 @@ func (s *Store) Read(ctx context.Context, key string) ([]byte, error) {
 	return s.ReadInto(ctx, key, nil)
 }
 
+// ReadOptional is Read, with nil for an object that is not found.
+func (s *Store) ReadOptional(ctx context.Context, key string) ([]byte, error) {
+	content, err := s.Read(ctx, key)
+	if IsNotFound(err) {
+		return nil, nil
+	}
+	return content, err
+}
+
 // ReadInto is Read, using the buffer if it is large enough.
 func (s *Store) ReadInto(ctx context.Context, key string, buffer []byte) ([]byte, error) {
 	content, size, err := s.backend.open(ctx, key)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"strings"
 
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/driver"
@@ -30,6 +31,26 @@ var ErrFault = errors.New("the bucket failed")
 // with its error. An error for an Entry leaves that key out of the listing.
 func Wrap(inner *blob.Bucket, hook func(op Op, key string) error) *blob.Bucket {
 	return blob.NewBucket(&bucket{inner: inner, hook: hook})
+}
+
+// A Fault fails each request of one kind for a key with a prefix.
+type Fault struct {
+	op     Op
+	prefix string
+	err    error
+}
+
+// Fail returns the fault that fails such requests with err.
+func Fail(op Op, prefix string, err error) Fault { return Fault{op, prefix, err} }
+
+// In returns a view of a bucket that has the fault.
+func (f Fault) In(inner *blob.Bucket) *blob.Bucket {
+	return Wrap(inner, func(op Op, key string) error {
+		if op == f.op && strings.HasPrefix(key, f.prefix) {
+			return f.err
+		}
+		return nil
+	})
 }
 
 type bucket struct {

@@ -6,12 +6,10 @@ import (
 )
 
 // A template pays in reflection for each value that it prints, and three times for a URL. So the
-// small elements that a page repeats are made here, escaped as html/template would escape them.
-
-var escaper = strings.NewReplacer("\x00", "\uFFFD", `"`, "&#34;", "&", "&amp;", "'", "&#39;", "+", "&#43;", "<", "&lt;", ">", "&gt;")
+// small elements that a page repeats are made here, with html/template's escaping.
 
 // escape makes text safe in an element, or in a quoted attribute that is not a URL.
-func escape(text string) string { return escaper.Replace(text) }
+func escape(text string) string { return template.HTMLEscapeString(text) }
 
 var anchor = template.Must(template.New("").Parse(`<a href="{{.}}">`))
 
@@ -61,8 +59,18 @@ func (r *result) link() template.HTML {
 
 // source says where a result is from, and when. Its date is in the page's language.
 func (r *result) source(pageLang string) template.HTML {
-	date := when(r.Date != "", ` <bdi class="date"`+when(r.Lang != "", ` lang="`+escape(pageLang)+`"`)+`>`+escape(r.Date)+`</bdi>`)
+	date := when(r.Date != "", ` <bdi class="date"`+r.langBack(pageLang)+`>`+escape(r.Date)+`</bdi>`)
 	return template.HTML(`<bdi dir="ltr">` + escape(r.Place) + `</bdi>` + date)
+}
+
+// jump links to the result's section, after a label in the page's language.
+func (r *result) jump(label, pageLang string) template.HTML {
+	return template.HTML(`<bdi` + r.langBack(pageLang) + `>` + escape(label) + `</bdi> <a href="` + href(r.SectionURL) + `" dir="auto">` + escape(r.Section) + `</a>`)
+}
+
+// langBack is the attribute for the page's own words within a result in another language.
+func (r *result) langBack(pageLang string) string {
+	return when(r.Lang != "", ` lang="`+escape(pageLang)+`"`)
 }
 
 func (f *field) input() string {

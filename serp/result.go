@@ -5,7 +5,6 @@ import (
 	"html/template"
 	"net/url"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,8 +16,9 @@ import (
 // A result has no URL unless it is http or https.
 type result struct {
 	// Link is the title, within a link to the URL if there is one. Source is the place and the date.
-	Link, Source, Title, Snippet template.HTML
-	URL, Place                   string
+	// Jump is the link to the section, if there is one.
+	Link, Source, Jump, Title, Snippet template.HTML
+	URL, Place                         string
 	// Lang is set when it is not the page's, and Type when it is not HTML.
 	Lang, Type, Date    string
 	Section, SectionURL string
@@ -45,15 +45,16 @@ func (v *view) newResult(from *packsearch.Result, highlight bool) result {
 	if !strings.EqualFold(from.Type, "html") {
 		r.Type = strings.ToUpper(from.Type)
 	}
-	for _, date := range [...]time.Time{from.Changed, from.Created} {
-		if r.Date == "" && !date.IsZero() {
-			r.Date = v.T.date(date)
-		}
+	if date := cmp.Or(from.Changed, from.Created); !date.IsZero() {
+		r.Date = v.T.date(date)
 	}
 	if _, page, inPDF := strings.Cut(from.SectionURL, "#page="); from.SectionURL != "" && web.IsURL(from.SectionURL) {
 		if r.Section, r.SectionURL = from.Section, from.SectionURL; r.Section == "" && inPDF {
 			r.Section = v.T.format("page", page)
 		}
+	}
+	if r.Section != "" {
+		r.Jump = r.jump(v.T["jump"], v.Lang)
 	}
 	r.Link, r.Source = r.link(), r.source(v.Lang)
 	return r

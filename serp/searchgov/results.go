@@ -174,10 +174,12 @@ const (
 )
 
 // withoutMarks keeps a page's own private characters, such as an icon font's, from passing for marks.
-var withoutMarks = strings.NewReplacer(opening, "", closing, "")
+func withoutMarks(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, opening, ""), closing, "")
+}
 
 func marked(s string, highlights []packsearch.Range) string {
-	return web.Mark(s, highlights, opening, closing, withoutMarks.Replace)
+	return web.Mark(s, highlights, opening, closing, withoutMarks)
 }
 
 func snippet(from *packsearch.Result) string {

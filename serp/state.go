@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 // A state is the parameters of a page. Its methods return changed copies.
@@ -64,14 +65,7 @@ func (s state) fields() template.HTML {
 
 // filter reads a parameter's KIND:VALUE pairs.
 func (s state) filter(name string) packsearch.Filter {
-	if len(s[name]) == 0 {
-		return nil
-	}
-	filter := packsearch.Filter{}
-	for _, pair := range s[name] {
-		kind, value, _ := strings.Cut(pair, ":")
-		filter[kind] = append(filter[kind], value)
-	}
+	filter, _ := web.ParseFilter(s[name]) // The backend refuses what is no kind.
 	return filter
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/query"
+	"github.com/packsearch/packsearch/internal/web"
 	"github.com/packsearch/packsearch/route/serve"
 )
 
@@ -35,13 +36,14 @@ type searchCommand struct {
 	Explain    bool     `help:"Print the parts of each score."`
 	JSON       bool     `help:"Print the API's JSON."`
 	Dir        string   `placeholder:"D" help:"Where to keep the pack meanwhile. The default is the temporary folder."`
-	Query      []string `arg:"" optional:"" sep:"none" help:"What to search for. Put -- before a word that starts with a dash."`
+	Query      []string `arg:"" optional:"" sep:"none" help:"What to search for. A word after one dash, as in -fees, is excluded."`
 }
 
-// shieldQueries keeps a query such as "-draft fees" from being read as a flag, by putting a space before it.
+// shieldQueries keeps an exclusion such as -fees from being read as flags, by putting a space before it.
+// The only short flag is -h.
 func shieldQueries(args []string) {
 	for i, arg := range args {
-		if args[0] == "search" && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, " ") {
+		if args[0] == "search" && strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && arg != "-h" {
 			args[i] = " " + arg
 		}
 	}
@@ -51,29 +53,20 @@ func (c *searchCommand) query() (packsearch.Query, error) {
 	for _, host := range c.Host {
 		c.Filter = append(c.Filter, "host:"+host)
 	}
+	filter, badFilter := web.ParseFilter(c.Filter)
+	exclude, badExclude := web.ParseFilter(c.Exclude)
 	q := packsearch.Query{
-		Site: c.Site, Text: strings.Join(c.Query, " "), Limit: c.Limit, Offset: c.Offset, Count: c.Count,
+		Site: c.Site, Text: strings.Join(strings.Fields(strings.Join(c.Query, " ")), " "), Limit: c.Limit, Offset: c.Offset, Count: c.Count,
 		Collection: c.Collection, ByDate: c.Sort == "date", Verbatim: c.Verbatim, Explain: c.Explain,
-		Filter: filterOf(c.Filter), Exclude: filterOf(c.Exclude),
+		Filter: filter, Exclude: exclude,
 	}
 	switch {
 	case len(c.Query)+len(c.Filter) == 0:
 		return q, errors.New("give a query, or a --filter to browse by")
 	case c.Limit == 0:
 		return q, fmt.Errorf("--limit is 0, and must be from 1 to %d", packsearch.MaxLimit)
-	case slices.ContainsFunc(slices.Concat(c.Filter, c.Exclude), func(pair string) bool { return !strings.Contains(pair, ":") }):
-		return q, errors.New("--filter and --exclude take KIND:VALUE, such as type:pdf")
 	}
-	return q, query.Check(q)
-}
-
-func filterOf(pairs []string) packsearch.Filter {
-	filter := packsearch.Filter{}
-	for _, pair := range pairs {
-		kind, value, _ := strings.Cut(pair, ":")
-		filter[kind] = append(filter[kind], value)
-	}
-	return filter
+	return q, cmp.Or(badFilter, badExclude, query.Check(q))
 }
 
 func (c *searchCommand) Run(ctx context.Context, log *slog.Logger) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/text"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 const pageSize, maxPages = 20, 100
@@ -67,13 +68,7 @@ func (h *handler) pageValues(ctx context.Context, values url.Values) url.Values 
 	ours := url.Values{
 		"site": {q.Site}, "q": {q.Text}, "any": {q.AnyOf}, "collection": {q.Collection},
 		"limit": {strconv.Itoa(q.Limit)}, "page": {strconv.Itoa(q.Offset/q.Limit + 1)},
-	}
-	for name, filter := range map[string]packsearch.Filter{"filter": q.Filter, "within": q.Within, "exclude": q.Exclude} {
-		for kind, list := range filter {
-			for _, value := range list {
-				ours.Add(name, kind+":"+value)
-			}
-		}
+		"filter": web.Pairs(q.Filter), "within": web.Pairs(q.Within), "exclude": web.Pairs(q.Exclude),
 	}
 	if q.ByDate {
 		ours.Set("sort", "date")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -9,7 +8,6 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -25,7 +23,7 @@ func TestUpServesAFolderAndACrawlAndFollowsOtherProcesses(t *testing.T) {
 	defer site.Close()
 	require.NoError(t, os.CopyFS(folder, files))
 
-	p := startUp(t, site.URL, folder, "--base-url", "https://www.example.gov", "--poll", "100ms")
+	p := startUp(t, site.URL, folder, "--base-url", "https://www.example.gov", "--poll", "100ms", "--quiet", "50ms")
 	search := p.printed("Search at ") + "api/v1/search?q=ferry&site="
 	p.expect(search+site.Listener.Addr().String(), http.StatusOK, `"url":"`+site.URL+`/ferry.html"`)
 	p.expect(search+"example.gov", http.StatusOK, `"url":"https://www.example.gov/ferry.html"`)
@@ -36,14 +34,6 @@ func TestUpServesAFolderAndACrawlAndFollowsOtherProcesses(t *testing.T) {
 		output, err := other.CombinedOutput()
 		require.NoError(t, err, string(output))
 	}
-	require.EventuallyWithT(t, func(t *assert.CollectT) {
-		response, err := http.Get(search + "example.gov")
-		require.NoError(t, err)
-		defer response.Body.Close()
-		body, err := io.ReadAll(response.Body)
-		require.NoError(t, err)
-		assert.Contains(t, string(body), `"total":1,`)
-		assert.Contains(t, string(body), "https://news.example.gov/new")
-	}, 2*time.Minute, 100*time.Millisecond)
+	p.await(search+"example.gov", `"total":1,"results":[{"url":"https://news.example.gov/new"`)
 	assert.Equal(t, []string{"packsearch-data"}, p.stop())
 }

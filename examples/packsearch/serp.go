@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 
 	"gocloud.dev/blob"
 
+	"github.com/packsearch/packsearch/facet/explore"
+	"github.com/packsearch/packsearch/facet/mlab"
 	"github.com/packsearch/packsearch/internal/web"
 	"github.com/packsearch/packsearch/pack/hint"
 	"github.com/packsearch/packsearch/route"
 	"github.com/packsearch/packsearch/route/api"
+	"github.com/packsearch/packsearch/serp"
+	"github.com/packsearch/packsearch/serp/searchgov"
 )
 
 type serpCommand struct {
@@ -49,4 +54,18 @@ func (c *serpCommand) Run(ctx context.Context, log *slog.Logger) error {
 			return c.serveWhile(ctx, listener, publicHandler(router, router.Ready, log), router.Status, router.Run)
 		})
 	})
+}
+
+// publicHandler is all that visitors can reach. If ready is nil, /readyz is always 200.
+func publicHandler(backend api.Backend, ready func() bool, log *slog.Logger) http.Handler {
+	mux := http.NewServeMux()
+	json := api.NewHandler(backend, &api.Options{Ready: ready, Logger: log})
+	for _, path := range []string{"/api/v1/", "/healthz", "/readyz"} {
+		mux.Handle(path, json)
+	}
+	mlab.Mount(mux, backend, &mlab.Options{Logger: log})
+	mux.Handle("GET /facets/{name}", explore.New(backend, &explore.Options{Logger: log}))
+	page := serp.New(backend, &serp.Options{FacetPath: "/facets/", Logger: log})
+	mux.Handle("/", searchgov.New(backend, page, &searchgov.Options{Logger: log}))
+	return mux
 }

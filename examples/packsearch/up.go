@@ -7,24 +7,21 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
+	"time"
 
 	"gocloud.dev/blob"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/packsearch/packsearch/facet/explore"
-	"github.com/packsearch/packsearch/facet/mlab"
 	"github.com/packsearch/packsearch/pack"
 	"github.com/packsearch/packsearch/pack/hint"
-	"github.com/packsearch/packsearch/route/api"
 	"github.com/packsearch/packsearch/route/serve"
-	"github.com/packsearch/packsearch/serp"
-	"github.com/packsearch/packsearch/serp/searchgov"
 )
 
 type upCommand struct {
-	Bucket string `placeholder:"B" help:"A folder or a gocloud URL. The default is ./packsearch-data or, with no source either, a sample in memory."`
-	Addr   string `default:"127.0.0.1:8080" placeholder:"A" help:"Where to listen."`
+	Bucket  string        `placeholder:"B" help:"A folder or a gocloud URL. The default is ./packsearch-data or, with no source either, a sample in memory."`
+	Addr    string        `default:"127.0.0.1:8080" placeholder:"A" help:"Where to listen (${default})."`
+	Quiet   time.Duration `default:"3s" help:"Build a host, domain or group once it has gone this long without a change."`
+	MaxWait time.Duration `default:"1m" help:"Build one that never goes quiet after this long."`
 	sourceFlags
 	buildFlags
 	roleFlags
@@ -44,7 +41,7 @@ func (c *upCommand) Run(ctx context.Context, log *slog.Logger) error {
 	}
 	return bucketFlag{location}.use(ctx, true, func(bucket *blob.Bucket) error {
 		return c.useHints(log, func(hints *hint.Bus) error {
-			packers := c.packers(bucket, pack.Options{Hints: hints, Poll: c.Poll, Logger: log})
+			packers := c.packers(bucket, pack.Options{Hints: hints, Quiet: c.Quiet, MaxWait: c.MaxWait, Poll: c.Poll, Logger: log})
 			server := serve.New(bucket, &serve.Options{Hints: hints, Poll: c.Poll, Logger: log})
 			err := c.serveWhile(ctx, listener, publicHandler(server, server.Ready, log), nil, func(ctx context.Context) error {
 				if err := c.prepare(ctx, bucket, server, log); err != nil || ctx.Err() != nil {
@@ -62,6 +59,7 @@ func (c *upCommand) Run(ctx context.Context, log *slog.Logger) error {
 }
 
 // prepare stores, packs and loads. The server starts last, so that it is ready only when it has every pack.
+// What fails to pack or load is left to the loops, which try it again.
 func (c *upCommand) prepare(ctx context.Context, bucket *blob.Bucket, server *serve.Server, log *slog.Logger) error {
 	show, hide := packingBar()
 	packers := c.packers(bucket, pack.Options{Progress: show, Logger: log})
@@ -77,12 +75,13 @@ func (c *upCommand) prepare(ctx context.Context, bucket *blob.Bucket, server *se
 	if hide(); ctx.Err() != nil {
 		return nil
 	}
-	if err == nil {
-		if err := server.Sync(ctx); err != nil {
-			log.Error("not ready: serving the other packs, and trying again", "error", err)
-		}
+	if err != nil {
+		log.Error("not all is packed: serving the rest, and trying again", "error", err)
 	}
-	return err
+	if err := server.Sync(ctx); err != nil {
+		log.Error("not all is loaded: serving the rest, and trying again", "error", err)
+	}
+	return nil
 }
 
 func (c *upCommand) link(addr *net.TCPAddr) string {
@@ -94,18 +93,4 @@ func (c *upCommand) link(addr *net.TCPAddr) string {
 		return link + sampleSearch
 	}
 	return link + "/"
-}
-
-// publicHandler is all that visitors can reach. If ready is nil, /readyz is always 200.
-func publicHandler(backend api.Backend, ready func() bool, log *slog.Logger) http.Handler {
-	mux := http.NewServeMux()
-	json := api.NewHandler(backend, &api.Options{Ready: ready, Logger: log})
-	for _, path := range []string{"/api/v1/", "/healthz", "/readyz"} {
-		mux.Handle(path, json)
-	}
-	mlab.Mount(mux, backend, &mlab.Options{Logger: log})
-	mux.Handle("GET /facets/{name}", explore.New(backend, &explore.Options{Logger: log}))
-	page := serp.New(backend, &serp.Options{FacetPath: "/facets/", Logger: log})
-	mux.Handle("/", searchgov.New(backend, page, &searchgov.Options{Logger: log}))
-	return mux
 }

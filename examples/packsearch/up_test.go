@@ -6,9 +6,11 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,6 +33,7 @@ func startUp(t *testing.T, args ...string) *upProcess {
 	p.Env = append(os.Environ(), "TMPDIR="+p.Dir)
 	output, err := p.StdoutPipe()
 	require.NoError(t, err)
+	p.Stderr = p.Stdout
 	p.input, err = p.StdinPipe()
 	require.NoError(t, err)
 	p.output = bufio.NewScanner(output)
@@ -38,25 +41,32 @@ func startUp(t *testing.T, args ...string) *upProcess {
 	return p
 }
 
-// printed waits for a line, and returns the rest of it.
-func (p *upProcess) printed(prefix string) string {
+// printed waits for a line that has a text, and returns the rest of it.
+func (p *upProcess) printed(text string) string {
 	for p.output.Scan() {
-		if rest, ok := strings.CutPrefix(p.output.Text(), prefix); ok {
+		if _, rest, ok := strings.Cut(p.output.Text(), text); ok {
 			return rest
 		}
 	}
-	require.Fail(p.t, "it never printed "+prefix)
+	require.Fail(p.t, "it never printed "+text)
 	return ""
 }
 
-func (p *upProcess) expect(url string, status int, text string) {
+func (p *upProcess) expect(url string, status int, text string) { expectAnswer(p.t, url, status, text) }
+
+// await is expect, for an answer that follows a change.
+func (p *upProcess) await(url, text string) {
+	require.EventuallyWithT(p.t, func(t *assert.CollectT) { expectAnswer(t, url, http.StatusOK, text) }, 2*time.Minute, 20*time.Millisecond)
+}
+
+func expectAnswer(t require.TestingT, url string, status int, text string) {
 	response, err := http.Get(url)
-	require.NoError(p.t, err)
+	require.NoError(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	require.NoError(p.t, err)
-	assert.Equal(p.t, status, response.StatusCode, url)
-	assert.Contains(p.t, string(body), text, url)
+	require.NoError(t, err)
+	assert.Equal(t, status, response.StatusCode, url)
+	assert.Contains(t, string(body), text, url)
 }
 
 // stop returns the files that the process left.
@@ -99,4 +109,22 @@ func TestUpIsReadyOnlyWhenItServesEveryPack(t *testing.T) {
 	p.expect(base+"/api/v1/search?site=example.gov&q=ferry", http.StatusOK, `"total":2,`)
 	p.expect(base+"/api/v1/sites/harbor.example", http.StatusNotFound, "")
 	assert.Equal(t, []string{"packsearch-data"}, p.stop())
+}
+
+func TestUpServesTheOtherHostsWhenOneCannotBePacked(t *testing.T) {
+	bucket := t.TempDir()
+	add := exec.CommandContext(t.Context(), "packsearch", "add", "--bucket", bucket, "-")
+	add.Stdin = strings.NewReader(`{"url": "https://a.gov/", "title": "Ferry"}` + "\n" + `{"url": "https://b.gov/", "title": "Ferry"}`)
+	require.NoError(t, add.Run())
+	sentinel, away := filepath.Join(bucket, "pages", "b.gov", "sentinel"), filepath.Join(t.TempDir(), "sentinel")
+	require.NoError(t, os.Rename(sentinel, away))
+
+	p := startUp(t, "--bucket", bucket, "--quiet", "10ms")
+	assert.Contains(t, p.printed("not all is packed"), "packing b.gov")
+	search := p.printed("Search at ") + "api/v1/search?q=ferry&site="
+	p.expect(search+"a.gov", http.StatusOK, `"total":1,`)
+	p.printed("b.gov") // It has failed again.
+	require.NoError(t, os.Rename(away, sentinel))
+	p.await(search+"b.gov", `"total":1,`)
+	p.stop()
 }

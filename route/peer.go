@@ -39,6 +39,7 @@ type peer struct {
 // discover reads the reports of the servers that are new, or that may have started again.
 func (r *Router) discover(ctx context.Context, roster *cluster.Roster) error {
 	var unread []string
+	start := time.Now()
 	r.mu.Lock()
 	for id, o := range roster.Servers {
 		if p := r.peers[id]; p == nil || p.down.Load() && p.stamp != o.Stamp() {
@@ -70,7 +71,7 @@ func (r *Router) discover(ctx context.Context, roster *cluster.Roster) error {
 			p.report.Store(report)
 			r.peers[report.ID] = p
 		}
-		if time.Since(o.ModTime) > 2*time.Second { // Until then a rewrite may have the same stamp.
+		if o.Settled(start) {
 			p.stamp = o.Stamp()
 		}
 	}

@@ -16,9 +16,6 @@ type All map[string]*Settings
 
 const prefix, suffix = "sites/", ".yaml"
 
-// settled is the age past which a file cannot be rewritten and keep its stamp.
-const settled = 2 * time.Second
-
 func key(site string) string { return prefix + store.Segment(site) + suffix }
 
 // Save stores a site's settings file, which the caller has checked. An empty file is no settings.
@@ -52,7 +49,7 @@ func Load(ctx context.Context, bucket *store.Store, previous All, log *slog.Logg
 		if all[name] = old; old != nil && old.stamp == o.Stamp() {
 			continue
 		}
-		isSettled := time.Since(o.ModTime) > settled
+		isSettled := o.Settled(time.Now())
 		file, err := bucket.Read(ctx, o.Key)
 		if err != nil {
 			return previous, err

@@ -19,7 +19,7 @@ func (r *Router) readRoster(ctx context.Context) error {
 	defer r.rosterTurn.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, cluster.BucketTimeout)
 	defer cancel()
-	roster, err := cluster.List(ctx, r.store)
+	roster, err := r.currentRoster(ctx)
 	if err == nil && roster.IsEmpty() && !r.options.Watch {
 		err = r.readContents(ctx) // It fails if the packs have gone too.
 	}
@@ -42,6 +42,18 @@ func (r *Router) readRoster(ctx context.Context) error {
 		return err
 	}
 	return errors.Join(err, r.replan(ctx, roster))
+}
+
+// currentRoster lists the roster only if it may have changed.
+func (r *Router) currentRoster(ctx context.Context) (*cluster.Roster, error) {
+	if r.roster != nil && r.roster.Planner() != r.planner { // Its lease has ended, or was renewed unseen.
+		r.rosterWatch.Doubt()
+	}
+	err := r.rosterWatch.Poll(ctx, r.store, cluster.News, func() (err error) {
+		r.roster, err = cluster.List(ctx, r.store)
+		return err
+	})
+	return r.roster, err
 }
 
 func (r *Router) adopt(plan *cluster.Plan, planner string) {

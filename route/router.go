@@ -67,6 +67,8 @@ type Router struct {
 	reading, planning, probing cluster.Loop
 	// One goroutine at a time reads the contents, and one the roster.
 	contentsTurn, rosterTurn sync.Mutex
+	roster                   *cluster.Roster
+	rosterWatch              store.Watch
 	planned                  *table // what the plan in force was made from
 
 	mu       sync.Mutex
@@ -115,6 +117,7 @@ func (r *Router) Sync(ctx context.Context) error {
 	if err := r.check(); err != nil {
 		return err
 	}
+	r.rosterWatch.Doubt()
 	if err := errors.Join(r.readContents(ctx), r.readRoster(ctx)); err != nil {
 		return err
 	}
@@ -158,13 +161,11 @@ func (r *Router) Run(ctx context.Context) error {
 }
 
 func (r *Router) hear(h hint.Hint) {
-	switch h.Kind {
-	case hint.Missed:
+	if h.Kind == hint.Missed || h.Kind == hint.HostPack || h.Kind == hint.Pack || h.Kind == hint.Settings {
 		r.reading.Wake()
-		r.planning.Wake()
-	case hint.HostPack, hint.Pack, hint.Settings:
-		r.reading.Wake()
-	case hint.Report, hint.Plan:
+	}
+	if h.Kind == hint.Missed || h.Kind == hint.Report || h.Kind == hint.Plan {
+		r.rosterWatch.Doubt()
 		r.planning.Wake()
 		r.probing.Wake()
 	}

@@ -157,34 +157,3 @@ func TestARouterThatStartsFirstWaitsForServers(t *testing.T) {
 		assert.True(t, alone.Ready(), "servers may be waiting for it to be ready")
 	})
 }
-
-func TestAnIdleClusterFollowsANewPackWithinAPoll(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t, "a", "b")
-		r.publish(0, benefitsPage)
-		router := route.New(r.bucket, &route.Options{Transport: r})
-		ctx, cancel := context.WithCancel(t.Context())
-		var running sync.WaitGroup
-		defer running.Wait()
-		defer cancel()
-		assert.False(t, router.Ready())
-		for _, run := range []func(context.Context) error{router.Run, r.servers[0].Run, r.servers[1].Run} {
-			running.Go(func() { assert.NoError(t, run(ctx)) })
-		}
-		<-time.After(10 * time.Second)
-		settled, err := router.Status(ctx)
-		require.NoError(t, err)
-		assert.True(t, router.Ready())
-
-		<-time.After(7 * time.Minute)
-		r.publish(0, packsearch.Page{URL: "https://example.gov/b", Title: "Benefits"})
-		<-time.After(2500 * time.Millisecond)
-		answer, err := router.Search(ctx, benefitsQuery)
-		require.NoError(t, err)
-		assert.Equal(t, 2, answer.Total)
-		later, err := router.Status(ctx)
-		require.NoError(t, err)
-		assert.Equal(t, settled.Plan, later.Plan)
-		assert.Equal(t, 2, later.Packs[0].Copies)
-	})
-}

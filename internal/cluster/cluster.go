@@ -3,6 +3,7 @@
 //	cluster/servers/ID         a server's [Report]
 //	cluster/routers/ID         an empty object, rewritten while a router that plans is alive
 //	cluster/plans/GENERATION   an immutable [Plan]; the greatest key is in force
+//	cluster/news               see [News]
 //
 // Over HTTP it is the protocol in wire.go.
 package cluster
@@ -26,6 +27,9 @@ const (
 	routersPrefix = root + "routers/"
 	plansPrefix   = root + "plans/"
 )
+
+// News is announced when a process comes or goes, and for a new plan. A lease is renewed without it.
+const News store.News = root + "news"
 
 // Each process rewrites its object once a beat, and is taken for gone after a lease without one.
 const (
@@ -97,19 +101,23 @@ func (r *Roster) IsEmpty() bool { return len(r.Servers)+len(r.Routers)+len(r.pla
 
 // Beat says that a router is alive and will plan, unless it said so a moment ago.
 func (r *Roster) Beat(ctx context.Context, router string) error {
-	if age := time.Since(r.Routers[router].ModTime); age >= 0 && age < RouterBeat {
+	age := time.Since(r.Routers[router].ModTime)
+	if age >= 0 && age < RouterBeat {
 		return nil
 	}
 	o := store.Object{Key: routersPrefix + store.Segment(router), ModTime: time.Now()}
-	err := r.bucket.Write(ctx, o.Key, strings.NewReader(""))
-	if err == nil {
-		r.Routers[router] = o
+	if err := r.bucket.Write(ctx, o.Key, strings.NewReader("")); err != nil {
+		return err
 	}
-	return err
+	if r.Routers[router] = o; age >= RouterLease {
+		r.bucket.Announce(ctx, News)
+	}
+	return nil
 }
 
 // Resign lets the next router plan without waiting for the lease to end.
 func Resign(ctx context.Context, bucket *store.Store, router string) error {
+	defer bucket.Announce(ctx, News)
 	return bucket.Delete(ctx, routersPrefix+store.Segment(router))
 }
 

@@ -101,5 +101,6 @@ func (r *Roster) Publish(ctx context.Context, plan *Plan) error {
 		generation, _ := strconv.ParseInt(strings.TrimPrefix(o.Key, plansPrefix), 10, 64)
 		plan.Generation = max(plan.Generation, generation+1)
 	}
+	defer r.bucket.Announce(ctx, News)
 	return write(ctx, r.bucket, planKey(plan.Generation), plan)
 }

@@ -86,6 +86,7 @@ func (r *Report) Publish(ctx context.Context, bucket *store.Store) error {
 
 // Withdraw deletes the report of a server that has stopped.
 func Withdraw(ctx context.Context, bucket *store.Store, server string) error {
+	defer bucket.Announce(ctx, News)
 	return bucket.Delete(ctx, serversPrefix+store.Segment(server))
 }
 

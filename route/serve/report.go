@@ -19,6 +19,7 @@ type reporter struct {
 
 	announcing sync.Mutex
 	announced  *cluster.Report
+	leased     time.Time // when a report was last stored
 }
 
 func (r *reporter) revise(change func(*cluster.Report)) {
@@ -62,13 +63,17 @@ func (s *Server) announce(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, cluster.BucketTimeout)
 	defer cancel()
+	start := time.Now()
 	if err := report.Publish(ctx, s.store); err != nil {
 		return err
+	}
+	if time.Since(s.leased) > cluster.ServerLease { // Routers ask the servers that they know, and may not know this one.
+		s.store.Announce(ctx, cluster.News)
 	}
 	if s.announced == nil || s.announced.Version != report.Version {
 		s.options.Hints.Send(hint.Hint{Kind: hint.Report, Name: report.ID})
 	}
-	s.announced = report
+	s.announced, s.leased = report, start
 	return nil
 }
 

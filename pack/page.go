@@ -127,7 +127,7 @@ func (p *Packer) URLs(ctx context.Context, host string) ([]string, error) {
 		var page packsearch.Page
 		err := p.read(ctx, host, objects[i], &page)
 		if err == nil {
-			urls[i] = strings.Clone(page.URL) // It may share the page's memory.
+			urls[i] = page.URL
 		} else if store.IsNotFound(err) || errors.Is(err, errMalformed) {
 			return nil
 		}

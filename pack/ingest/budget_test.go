@@ -31,8 +31,8 @@ func TestReadingWaitsForTheStore(t *testing.T) {
 		field           string
 		size, n, atMost int
 	}{
-		"a large page goes alone":            {"content", batchBytes, 3, batchBytes + mb},
-		"fields that are ignored also count": {"unknown", mb, 50, 2*batchBytes + 2*largeInput + 2*mb},
+		"a large page goes alone": {"content", batchBytes, 3, batchBytes + mb},
+		"tags count too":          {"tags", mb, 50, 2*batchBytes + 2*largeInput + 2*mb},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var parts []io.Reader

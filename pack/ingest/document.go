@@ -25,8 +25,8 @@ type document struct {
 	// PDFPage is set if the document is one page of a PDF.
 	PDFPage int `json:"pdf_page,omitempty"`
 
-	// pinned is the size of a record, all of which stays in memory for as long as any string cut from it.
-	pinned int64
+	// recordBytes is the size of its record. That covers its tags and fields, and the rest of a row of CSV, which any one cell keeps alive.
+	recordBytes int64
 }
 
 // page returns the document's page without the blocks of a template.
@@ -88,7 +88,8 @@ func (o *Options) readable(kind string) bool {
 // decode returns a file's text as UTF-8.
 func decode(f file) (data []byte, err error) {
 	// The library looks at 1,024 bytes only, and calls a file that starts in ASCII windows-1252.
-	encoding, name, certain := charset.DetermineEncoding(f.data, f.contentType)
+	_, name, certain := charset.DetermineEncoding(f.data, f.contentType)
+	encoding, _ := charset.Lookup(name) // Its own, for UTF-8 that it guessed, would let bad bytes through.
 	if data = f.data; !utf8.Valid(data) || name != "utf-8" && (certain || name == "iso-2022-jp") {
 		if data, err = encoding.NewDecoder().Bytes(data); err != nil {
 			return nil, err

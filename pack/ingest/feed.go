@@ -55,7 +55,7 @@ func (r *run) feed(ctx context.Context, name string, produce func(*feed) error) 
 		}
 		if it, ok := receive(ctx, j.result); ok && ctx.Err() == nil {
 			if it.doc != nil && it.origin == fromRecord {
-				it.doc.pinned = j.size
+				it.doc.recordBytes = j.size
 			}
 			r.accept(it)
 			f.room.release(j.size)

@@ -167,6 +167,7 @@ func TestSharedTextIsNotATemplate(t *testing.T) {
 
 func FuzzHTML(f *testing.F) {
 	f.Add(`<title>a</title><main><h2 id=a>b<a href=#a>¶</a></h2><dl><dt id=c>d<dd>e</dl><table><tr><td>f</main></svg></>`)
+	f.Add("Undeclared UTF-8, é, with a stray byte: \xc0")
 	f.Fuzz(func(t *testing.T, markup string) {
 		if it := extractHTML(t, markup); it.doc != nil {
 			require.True(t, utf8.ValidString(textOf(it.doc.page(template{}))))

@@ -47,7 +47,7 @@ func (w *writer) put(where string, doc *document, t template) {
 	for _, section := range page.Sections {
 		size += len(section.Heading) + len(section.Content)
 	}
-	q := queued{where, page, max(int64(size), doc.pinned)}
+	q := queued{where, page, max(int64(size), doc.recordBytes)}
 	_ = w.room.spend(w.run.ctx, q.size, func() { w.queue <- q }) // That context never ends.
 }
 

@@ -61,6 +61,14 @@ func TestTotalsAndAccents(t *testing.T) {
 	require.Equal(t, []packsearch.FacetValue{{ID: "Elfé", Label: "Elfé", Count: 1203}, {ID: "Total", Label: "Total", Count: 7}}, answer.Values)
 }
 
+func TestAFilterTakesEitherEncodingOfAnAccent(t *testing.T) {
+	b, err := read(t, "firm,year\nElf\u00e9,2024\nCafe\u0301,2024\nOther,2024\n", "firm=firm year=year", "", "", "")
+	require.NoError(t, err)
+	answer, err := open(t, b).Facet(t.Context(), packsearch.FacetQuery{Kind: "year", Filter: packsearch.Filter{"firm": {"Elfe\u0301", "Caf\u00e9"}}})
+	require.NoError(t, err)
+	require.Equal(t, []packsearch.FacetValue{{ID: "2024", Label: "2024", Count: 2}}, answer.Values)
+}
+
 func TestBadTables(t *testing.T) {
 	var chain strings.Builder
 	for i := range 40 {

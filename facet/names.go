@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/sqlfile"
 	"github.com/packsearch/packsearch/internal/text"
@@ -166,7 +168,18 @@ func (k *kind) record(e uint32) (id, label string, attributes sqlfile.Decoder[st
 	return id, label, attributes
 }
 
+// find takes either encoding of an id's accents, as a [Builder] does.
 func (k *kind) find(id string) (uint32, bool) {
+	e, ok := k.findExactly(id)
+	for _, form := range [...]norm.Form{norm.NFC, norm.NFD} {
+		if !ok && !form.IsNormalString(id) {
+			e, ok = k.findExactly(form.String(id))
+		}
+	}
+	return e, ok
+}
+
+func (k *kind) findExactly(id string) (uint32, bool) {
 	i, ok := slices.BinarySearchFunc(k.byID, id, func(e uint32, id string) int {
 		other, _, _ := k.record(e)
 		return strings.Compare(other, id)

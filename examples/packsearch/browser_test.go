@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -132,7 +133,13 @@ func (b *browser) press(keys string) { b.run(chromedp.KeyEvent(keys)) }
 // enter presses Enter, and waits for the next page.
 func (b *browser) enter() {
 	b.t.Helper()
-	_, err := chromedp.RunResponse(b.ctx, chromedp.KeyEvent(kb.Enter))
+	// KeyEvent sends the character apart from the key, so a script that handles the key could not stop a second submission.
+	_, err := chromedp.RunResponse(b.ctx, chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
+		key := kb.Encode('\r')[0]
+		key.Text = kb.Enter
+		_, err := cdp.Call(ctx, t, input.DispatchKeyEvent, *key)
+		return err
+	}))
 	require.NoError(b.t, err)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gocloud.dev/blob/memblob"
 
 	"github.com/packsearch/packsearch"
 )
@@ -76,4 +77,24 @@ func TestLogos(t *testing.T) {
 		assert.ErrorContains(t, err, "line 2")
 		assert.ErrorContains(t, err, message)
 	}
+}
+
+// FuzzSave checks that whatever is accepted can be loaded and saved again, as "packsearch site" does.
+func FuzzSave(f *testing.F) {
+	f.Add("name: A\nhidden: [/drafts/*]\nbest_bets: [{title: B, url: 'https://a.gov/b'}]", "Title,URL\nC,a.gov/c\n")
+	f.Add("colors: {primary: '#005ea2'}\nsynonyms: [[a, b]]\nlogo: a.svg", "A,https://a.gov/,Text,4/30/2019,,\"x, y\",1,0")
+	f.Fuzz(func(t *testing.T, file, csv string) {
+		options := &Options{ReadFile: func(string) ([]byte, error) { return []byte("<svg/>"), nil }}
+		if csv != "" {
+			options.BestBets = strings.NewReader(csv)
+		}
+		bucket := memblob.OpenBucket(nil)
+		if err := Save(t.Context(), bucket, "a.gov", []byte(file), options); err != nil {
+			require.ErrorIs(t, err, packsearch.ErrInvalid)
+			return
+		}
+		stored, err := Load(t.Context(), bucket, "a.gov")
+		require.NoError(t, err)
+		require.NoError(t, Save(t.Context(), bucket, "a.gov", stored, nil))
+	})
 }

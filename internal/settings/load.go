@@ -25,11 +25,7 @@ func Save(ctx context.Context, bucket *store.Store, site string, file []byte) er
 
 // Read returns a site's settings file, which is empty if it has none.
 func Read(ctx context.Context, bucket *store.Store, site string) ([]byte, error) {
-	file, err := bucket.Read(ctx, key(site))
-	if store.IsNotFound(err) {
-		return nil, nil
-	}
-	return file, err
+	return bucket.ReadOptional(ctx, key(site))
 }
 
 // Load reads the settings that changed since previous, which may be nil.

@@ -41,8 +41,8 @@ func (w *Watch) Poll(ctx context.Context, s *Store, news News, list func() error
 		return list()
 	}
 	doubted, start := w.doubted.Swap(false), time.Now()
-	latest, err := s.Read(ctx, string(news))
-	if !doubted && (err == nil || IsNotFound(err)) && string(latest) == w.seen && start.Sub(w.listed) < sweep {
+	latest, err := s.ReadOptional(ctx, string(news))
+	if !doubted && err == nil && string(latest) == w.seen && start.Sub(w.listed) < sweep {
 		return nil
 	}
 	if err := list(); err != nil {

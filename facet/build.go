@@ -8,7 +8,6 @@ package facet
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -17,7 +16,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 const (
@@ -56,14 +55,10 @@ type draft struct {
 	last     uint32
 }
 
-func invalid(format string, values ...any) error {
-	return fmt.Errorf("%w: %s", packsearch.ErrInvalid, fmt.Sprintf(format, values...))
-}
-
 // NewBuilder starts a set with the kinds named.
 func NewBuilder(kinds ...string) (*Builder, error) {
 	if len(kinds) == 0 || len(kinds) > maxKinds {
-		return nil, invalid("there are %d kinds, and there must be from 1 to %d", len(kinds), maxKinds)
+		return nil, invalid.Errorf("there are %d kinds, and there must be from 1 to %d", len(kinds), maxKinds)
 	}
 	b := &Builder{}
 	for i, name := range kinds {
@@ -71,7 +66,7 @@ func NewBuilder(kinds ...string) (*Builder, error) {
 			return nil, err
 		}
 		if slices.Contains(kinds[:i], name) {
-			return nil, invalid("the kind %q is named twice", name)
+			return nil, invalid.Errorf("the kind %q is named twice", name)
 		}
 		b.kinds = append(b.kinds, &draft{name: name, numbers: map[string]uint32{"": 0}, entities: []Entity{{}}, parent: []uint32{0}})
 	}
@@ -82,13 +77,13 @@ func NewBuilder(kinds ...string) (*Builder, error) {
 func (b *Builder) Add(weight int64, ids ...string) error {
 	switch {
 	case len(ids) != len(b.kinds):
-		return invalid("a row has %d ids, and the set has %d kinds", len(ids), len(b.kinds))
+		return invalid.Errorf("a row has %d ids, and the set has %d kinds", len(ids), len(b.kinds))
 	case weight < 0:
-		return invalid("the weight %d is negative", weight)
+		return invalid.Errorf("the weight %d is negative", weight)
 	case weight > math.MaxInt64-b.sum:
-		return invalid("the weights add up to more than the limit of %d", int64(math.MaxInt64))
+		return invalid.Errorf("the weights add up to more than the limit of %d", int64(math.MaxInt64))
 	case len(b.weights) == maxRows:
-		return invalid("there are more rows than the limit of %d: add up those that name the same entities", maxRows)
+		return invalid.Errorf("there are more rows than the limit of %d: add up those that name the same entities", maxRows)
 	}
 	for i, d := range b.kinds {
 		d.column = append(d.column, d.number(ids[i]))
@@ -120,10 +115,10 @@ func (d *draft) number(id string) uint32 {
 func (b *Builder) Describe(kind string, e Entity) error {
 	i := slices.IndexFunc(b.kinds, func(d *draft) bool { return d.name == kind })
 	if i < 0 {
-		return invalid("there is no kind %q", kind)
+		return invalid.Errorf("there is no kind %q", kind)
 	}
 	if e.ID == "" {
-		return invalid("the %s labelled %q has no id", kind, e.Label)
+		return invalid.Errorf("the %s labelled %q has no id", kind, e.Label)
 	}
 	return b.kinds[i].describe(b.kinds[i].number(e.ID), e)
 }
@@ -160,10 +155,10 @@ func (d *draft) setParent(child, parent uint32) error {
 	}
 	id := d.entities[child].ID
 	if d.isWithin(parent, child) {
-		return invalid("the %s %q would be its own ancestor: give each level ids of its own", d.name, id)
+		return invalid.Errorf("the %s %q would be its own ancestor: give each level ids of its own", d.name, id)
 	}
 	if old != 0 && !d.isWithin(parent, old) {
-		return invalid("the %s %q is in both %q and %q: give it an id that tells the two apart, such as COLUMN+PARENT_COLUMN",
+		return invalid.Errorf("the %s %q is in both %q and %q: give it an id that tells the two apart, such as COLUMN+PARENT_COLUMN",
 			d.name, id, d.entities[old].ID, d.entities[parent].ID)
 	}
 	d.parent[child] = parent
@@ -190,7 +185,7 @@ func (d *draft) arrange() (*kind, []Entity, []uint32, error) {
 	for e := range used.all() {
 		for depth := 0; e != 0; e, depth = d.parent[e], depth+1 {
 			if used.add(e); depth > maxAncestors {
-				return nil, nil, nil, invalid("a %s has more ancestors than the limit of %d", d.name, maxAncestors)
+				return nil, nil, nil, invalid.Errorf("a %s has more ancestors than the limit of %d", d.name, maxAncestors)
 			}
 		}
 	}
@@ -216,7 +211,7 @@ func (d *draft) arrange() (*kind, []Entity, []uint32, error) {
 	visit(0)
 	for _, e := range entities {
 		if !utf8.ValidString(e.ID) { // JSON could not carry it back.
-			return nil, nil, nil, invalid("the id of the %s %q is not UTF-8", d.name, e.ID)
+			return nil, nil, nil, invalid.Errorf("the id of the %s %q is not UTF-8", d.name, e.ID)
 		}
 	}
 	column := make([]uint32, len(d.column))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/table"
 )
 
@@ -70,7 +71,7 @@ func (l *loader) plan(schema Schema) error {
 	}
 	for _, k := range schema.Kinds {
 		if len(k.Levels) == 0 || slices.ContainsFunc(k.Levels, func(l Level) bool { return len(l.ID) == 0 || slices.Contains(l.ID, "") }) {
-			return invalid("the kind %q needs an id column, as does each of its parents", k.Name)
+			return invalid.Errorf("the kind %q needs an id column, as does each of its parents", k.Name)
 		}
 		levels := make([]levelCells, len(k.Levels))
 		for i, level := range k.Levels {
@@ -128,7 +129,7 @@ func (l *loader) describe(d *draft, levels []levelCells, cells []string) (id str
 		if known := d.entities[n].Label; known == "" && e.Label != "" {
 			l.labelledAt[labelled{d, n}] = i
 		} else if e.Label != "" && e.Label != known && l.labelledAt[labelled{d, n}] != i {
-			return "", invalid("the %s %q is %q at one level and %q at another: give each level ids of its own", d.name, id, known, e.Label)
+			return "", invalid.Errorf("the %s %q is %q at one level and %q at another: give each level ids of its own", d.name, id, known, e.Label)
 		}
 		if err := d.describe(n, *e); err != nil {
 			return "", err

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 // A Schema says which columns of a table hold what. In JSON Lines, client.Geo.City names a nested value.
@@ -40,7 +42,7 @@ func ParseSchema(kinds, parents, attributes []string, weight string) (Schema, er
 		name, columns, _ := strings.Cut(spec, "=")
 		column, second, _ := strings.Cut(columns, ":")
 		if column == "" {
-			return Schema{}, invalid("%q must be KIND=COLUMN, such as city=city_id", spec)
+			return Schema{}, invalid.Errorf("%q must be KIND=COLUMN, such as city=city_id", spec)
 		}
 		level := Level{ID: strings.Split(column, "+"), Label: second, Attributes: map[string]string{}}
 		if slices.Contains(level.ID, "") {
@@ -50,7 +52,7 @@ func ParseSchema(kinds, parents, attributes []string, weight string) (Schema, er
 		case i < len(kinds):
 			schema.Kinds = append(schema.Kinds, Kind{Name: name, Levels: []Level{level}})
 		case k < 0:
-			return Schema{}, invalid("%q is for the kind %q, and there is no such kind", spec, name)
+			return Schema{}, invalid.Errorf("%q is for the kind %q, and there is no such kind", spec, name)
 		case i < len(kinds)+len(parents):
 			schema.Kinds[k].Levels = append(schema.Kinds[k].Levels, level)
 		default:

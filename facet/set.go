@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/query"
 	"github.com/packsearch/packsearch/internal/sqlfile"
 )
@@ -122,7 +123,7 @@ func (s *Set) kind(name string) *kind {
 		for _, k := range s.kinds {
 			names = append(names, k.name)
 		}
-		sqlfile.Check(invalid("there is no kind %.80q: the kinds are %s", name, strings.Join(names, ", ")))
+		sqlfile.Check(invalid.Errorf("there is no kind %.80q: the kinds are %s", name, strings.Join(names, ", ")))
 	}
 	return s.kinds[i]
 }

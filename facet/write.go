@@ -15,6 +15,7 @@ import (
 	"gocloud.dev/blob"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/sqlfile"
 	"github.com/packsearch/packsearch/internal/store"
 )
@@ -27,7 +28,7 @@ var namePattern = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_. -]{0,63}$`)
 // checkName keeps to names that can be a segment of a URL, a key, and the KIND of KIND:ID.
 func checkName(what, name string) error {
 	if !namePattern.MatchString(name) {
-		return invalid("the name of a %s is %.80q, and must be 1 to 64 letters, digits, spaces, _, - or dots, starting with a letter or digit", what, name)
+		return invalid.Errorf("the name of a %s is %.80q, and must be 1 to 64 letters, digits, spaces, _, - or dots, starting with a letter or digit", what, name)
 	}
 	return nil
 }
@@ -64,7 +65,7 @@ func (b *Builder) Publish(ctx context.Context, bucket *blob.Bucket, name string)
 // WriteFile writes the set for [Open]. It replaces any file at path only once the new one is whole.
 func (b *Builder) WriteFile(ctx context.Context, path string) error {
 	if len(b.weights) == 0 {
-		return invalid("the table has no rows")
+		return invalid.Errorf("the table has no rows")
 	}
 	temporary, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.tmp")
 	if err != nil {

@@ -59,6 +59,9 @@ type OverPacker struct {
 
 	surveying chan struct{} // a lock that a cancelled build need not wait for
 	latest    atomic.Pointer[survey]
+	// watch decides when Run lists again, and polled is what it last found.
+	watch  store.Watch
+	polled *survey
 }
 
 var _ packsearch.OverPacker = (*OverPacker)(nil)
@@ -136,6 +139,7 @@ func (o *OverPacker) Run(ctx context.Context) error {
 		return o.options.Hints.Listen(func(h hint.Hint) {
 			switch h.Kind {
 			case hint.Missed, hint.Settings:
+				o.watch.Doubt()
 				loop.PollNow()
 			case hint.HostPack:
 				for _, id := range o.sitesOf(h.Name, o.latest.Load()) {
@@ -147,13 +151,20 @@ func (o *OverPacker) Run(ctx context.Context) error {
 	return nil
 }
 
-// signs lists the packs and the settings.
+// signs lists the packs and the settings, if there is news of them.
 func (o *OverPacker) signs(ctx context.Context, sweep bool) (map[store.ID]debounce.Sign, error) {
-	s, err := o.survey(ctx)
+	if sweep {
+		o.watch.Doubt()
+	}
+	err := o.watch.Poll(ctx, o.store, store.ContentNews, func() error {
+		s, err := o.survey(ctx)
+		o.polled = cmp.Or(s, o.polled)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	signs := map[store.ID]debounce.Sign{}
+	s, signs := o.polled, map[store.ID]debounce.Sign{}
 	for id, t := range s.targets {
 		if sweep || !o.publisher.LooksCurrent(s.catalog.Head(id), t.fingerprint) {
 			signs[id] = debounce.Sign{Token: t.fingerprint, At: t.changed}

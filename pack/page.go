@@ -17,6 +17,7 @@ import (
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/address"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/store"
 )
 
@@ -24,7 +25,7 @@ import (
 func encode(url string, page packsearch.Page) ([]byte, error) {
 	page.URL = url
 	refuse := func(format string, a ...any) ([]byte, error) {
-		return nil, fmt.Errorf("%w: %.200s %s", packsearch.ErrInvalid, url, fmt.Sprintf(format, a...))
+		return nil, invalid.Errorf("%.200s %s", url, fmt.Sprintf(format, a...))
 	}
 	const tooLarge = "has %d bytes, and the limit for a page is %d (32 MiB)"
 	size := 0

@@ -14,6 +14,7 @@ import (
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/store/faulty"
 	"github.com/packsearch/packsearch/route"
+	"github.com/packsearch/packsearch/serp/site"
 )
 
 // poll is a little more than the default.
@@ -43,8 +44,8 @@ func TestAnIdleRouterSeldomLists(t *testing.T) {
 		r := newRig(t, "a", "b")
 		r.publish(0, benefitsPage)
 		var listings atomic.Int64
-		router := route.New(faulty.Wrap(r.bucket, func(op faulty.Op, prefix string) error {
-			if op == faulty.List && prefix == "cluster/" {
+		router := route.New(faulty.Wrap(r.bucket, func(op faulty.Op, _ string) error {
+			if op == faulty.List {
 				listings.Add(1)
 			}
 			return nil
@@ -55,7 +56,7 @@ func TestAnIdleRouterSeldomLists(t *testing.T) {
 
 		listings.Store(0)
 		<-time.After(10 * time.Minute)
-		assert.InDelta(t, 10, listings.Load(), 1)
+		assert.InDelta(t, 30, listings.Load(), 3, "the roster, the packs and the settings, each once a minute")
 
 		r.start(r.servers[1].Run)
 		assert.Len(t, r.statusAfter(poll, router).Servers, 2)
@@ -110,5 +111,25 @@ func TestAnIdleClusterFollowsANewPackWithinAPoll(t *testing.T) {
 		assert.Equal(t, 2, answer.Total)
 		assert.Equal(t, settled.Plan, later.Plan)
 		assert.Equal(t, 2, later.Packs[0].Copies)
+	})
+}
+
+func TestAnIdleRouterFollowsSettings(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		r.publish(0, benefitsPage)
+		router := route.New(r.bucket, &route.Options{Watch: true})
+		r.start(router.Run)
+		titleAfter := func(wait time.Duration) string {
+			<-time.After(wait)
+			display, err := router.Site(t.Context(), "example.gov")
+			require.NoError(t, err)
+			return display.Title
+		}
+		require.Empty(t, titleAfter(15*time.Second))
+		require.NoError(t, site.Save(t.Context(), r.bucket, "example.gov", []byte("name: Announced"), nil))
+		assert.Equal(t, "Announced", titleAfter(poll))
+		require.NoError(t, r.bucket.WriteAll(t.Context(), "sites/example.gov.yaml", []byte("name: Copied in"), nil))
+		assert.Equal(t, "Copied in", titleAfter(time.Minute+poll))
 	})
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/cluster"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/store"
 	"github.com/packsearch/packsearch/pack/hint"
 	"github.com/packsearch/packsearch/route/api"
@@ -66,10 +67,10 @@ type Router struct {
 
 	reading, planning, probing cluster.Loop
 	// One goroutine at a time reads the contents, and one the roster.
-	contentsTurn, rosterTurn sync.Mutex
-	roster                   *cluster.Roster
-	rosterWatch              store.Watch
-	planned                  *table // what the plan in force was made from
+	contentsTurn, rosterTurn   sync.Mutex
+	roster                     *cluster.Roster
+	contentsWatch, rosterWatch store.Watch
+	planned                    *table // what the plan in force was made from
 
 	mu       sync.Mutex
 	contents *cluster.Contents
@@ -107,7 +108,7 @@ func New(bucket *blob.Bucket, options *Options) *Router {
 
 func (r *Router) check() error {
 	if o := r.options; min(o.Replicas, o.MaxInFlight) < 0 || min(o.Poll, o.DeadAfter, o.SlowAfter) < 0 {
-		return fmt.Errorf("%w: a router's numbers and times must not be negative", packsearch.ErrInvalid)
+		return invalid.Errorf("a router's numbers and times must not be negative")
 	}
 	return nil
 }
@@ -117,6 +118,7 @@ func (r *Router) Sync(ctx context.Context) error {
 	if err := r.check(); err != nil {
 		return err
 	}
+	r.contentsWatch.Doubt()
 	r.rosterWatch.Doubt()
 	if err := errors.Join(r.readContents(ctx), r.readRoster(ctx)); err != nil {
 		return err
@@ -162,6 +164,7 @@ func (r *Router) Run(ctx context.Context) error {
 
 func (r *Router) hear(h hint.Hint) {
 	if h.Kind == hint.Missed || h.Kind == hint.HostPack || h.Kind == hint.Pack || h.Kind == hint.Settings {
+		r.contentsWatch.Doubt()
 		r.reading.Wake()
 	}
 	if h.Kind == hint.Missed || h.Kind == hint.Report || h.Kind == hint.Plan {
@@ -177,7 +180,7 @@ func (r *Router) readContents(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, cluster.BucketTimeout)
 	defer cancel()
 	start := time.Now()
-	contents, err := cluster.ReadContents(ctx, r.store, r.contents, r.options.Logger)
+	contents, err := cluster.ReadContents(ctx, r.store, &r.contentsWatch, r.contents, r.options.Logger)
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,6 @@ package serp
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"html/template"
@@ -64,8 +62,7 @@ func newLook(site packsearch.Site, prefix string) *look {
 	}
 	if rules != "" {
 		l.Style = template.CSS(":root{" + rules + "}")
-		hash := sha256.Sum256([]byte(l.Style))
-		l.policy += " 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) + "'"
+		l.policy += " " + web.SourceHash(string(l.Style))
 	}
 	return l
 }

@@ -21,9 +21,8 @@ type packerCommand struct {
 	bucketFlag
 	hintFlags
 	buildFlags
-	Quiet   time.Duration `default:"3s" help:"Build a host, domain or group once it has gone this long without a change."`
-	MaxWait time.Duration `default:"1m" help:"Build one that never goes quiet after this long."`
-	Poll    time.Duration `default:"2s" help:"Look this often for changes that sent no hint."`
+	waitFlags
+	Poll time.Duration `default:"2s" help:"Look this often for changes that sent no hint."`
 }
 
 func (c *packerCommand) Run(ctx context.Context, log *slog.Logger) error {
@@ -32,6 +31,12 @@ func (c *packerCommand) Run(ctx context.Context, log *slog.Logger) error {
 			return c.packers(bucket, pack.Options{Hints: bus, Quiet: c.Quiet, MaxWait: c.MaxWait, Poll: c.Poll, Logger: log}).run(ctx)
 		})
 	})
+}
+
+// waitFlags are for each command that builds as pages change.
+type waitFlags struct {
+	Quiet   time.Duration `default:"3s" help:"Build a host, domain or group once it has gone this long without a change."`
+	MaxWait time.Duration `default:"1m" help:"Build one that never goes quiet after this long."`
 }
 
 // buildFlags are for each command that builds packs of pages.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"time"
 
 	"gocloud.dev/blob"
 	"golang.org/x/sync/errgroup"
@@ -18,10 +17,9 @@ import (
 )
 
 type upCommand struct {
-	Bucket  string        `placeholder:"B" help:"A folder or a gocloud URL. The default is ./packsearch-data or, with no source either, a sample in memory."`
-	Addr    string        `default:"127.0.0.1:8080" placeholder:"A" help:"Where to listen (${default})."`
-	Quiet   time.Duration `default:"3s" help:"Build a host, domain or group once it has gone this long without a change."`
-	MaxWait time.Duration `default:"1m" help:"Build one that never goes quiet after this long."`
+	Bucket string `placeholder:"B" help:"A folder or a gocloud URL. The default is ./packsearch-data or, with no source either, a sample in memory."`
+	Addr   string `default:"127.0.0.1:8080" placeholder:"A" help:"Where to listen (${default})."`
+	waitFlags
 	sourceFlags
 	buildFlags
 	roleFlags

@@ -7,9 +7,7 @@ package explore
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	_ "embed" // for the page's files
-	"encoding/base64"
 	"html/template"
 	"log/slog"
 	"net/http"
@@ -36,14 +34,8 @@ var (
 		"number": func(n int64) string { return message.NewPrinter(language.English).Sprint(n) },
 	}).Parse(markup))
 
-	policy = "default-src 'none'; connect-src 'self'; form-action 'self'; base-uri 'none'; style-src " + hash(style) + "; script-src " + hash(script)
+	policy = "default-src 'none'; connect-src 'self'; form-action 'self'; base-uri 'none'; style-src " + web.SourceHash(style) + "; script-src " + web.SourceHash(script)
 )
-
-// hash lets a browser run an inline source. Browsers read CRLF as LF, and a checkout may have either.
-func hash(source string) string {
-	sum := sha256.Sum256(bytes.ReplaceAll([]byte(source), []byte("\r\n"), []byte("\n")))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
 
 // Options configure the page. The zero value works.
 type Options struct {

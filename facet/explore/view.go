@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/web"
 )
 
@@ -54,20 +55,16 @@ type entry struct {
 func (v *view) fill(r *http.Request, faceter packsearch.Faceter) (err error) {
 	ctx, rawQuery := r.Context(), r.URL.RawQuery
 	if v.state, err = web.Values(r); err != nil {
-		return fmt.Errorf("%w: %w", packsearch.ErrInvalid, err)
+		return invalid.Errorf("%w", err)
 	}
 	maps.DeleteFunc(v.state, func(name string, values []string) bool {
 		return name != "filter" && (values[0] == "" || !strings.HasPrefix(name, "q.") && !strings.HasPrefix(name, "offset."))
 	})
 	if n := len(v.state["filter"]); n > maxChoices || len(rawQuery) > maxStateBytes {
-		return fmt.Errorf("%w: there are %d choices in %d bytes, and the page's limits are %d and %d",
-			packsearch.ErrInvalid, n, len(rawQuery), maxChoices, maxStateBytes)
+		return invalid.Errorf("there are %d choices in %d bytes, and the page's limits are %d and %d", n, len(rawQuery), maxChoices, maxStateBytes)
 	}
-	v.filter, v.HasChoices = packsearch.Filter{}, v.state.Has("filter")
-	for _, pair := range v.state["filter"] {
-		kind, id, _ := strings.Cut(pair, ":")
-		v.filter[kind] = append(v.filter[kind], id)
-	}
+	v.filter, _ = web.ParseFilter(v.state["filter"]) // What is no pair is then an unknown kind or id.
+	v.HasChoices = v.filter != nil
 	kinds, err := faceter.Facet(ctx, packsearch.FacetQuery{Name: v.Name})
 	if err != nil {
 		return err
@@ -89,7 +86,7 @@ func (v *view) list(ctx context.Context, faceter packsearch.Faceter, p *picker) 
 	offsetName := "offset." + p.Kind
 	offset, err := strconv.Atoi(cmp.Or(v.state.Get(offsetName), "0"))
 	if err != nil {
-		return fmt.Errorf("%w: %s must be a whole number", packsearch.ErrInvalid, offsetName)
+		return invalid.Errorf("%s must be a whole number", offsetName)
 	}
 	answer, err := faceter.Facet(ctx, packsearch.FacetQuery{Name: v.Name, Kind: p.Kind, Text: p.Text, Filter: v.filter, Limit: pageSize, Offset: offset})
 	if err != nil {

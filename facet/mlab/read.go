@@ -3,14 +3,13 @@ package mlab
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/facet"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/table"
 )
 
@@ -97,7 +96,7 @@ func (l *loader) load(cells []string) (err error) {
 			return err
 		}
 		if l.isSingle {
-			return fmt.Errorf("%w: this row has a %s, and the first row has none", packsearch.ErrInvalid, l.weightColumn)
+			return invalid.Errorf("this row has a %s, and the first row has none", l.weightColumn)
 		}
 	}
 	place, placeErr := l.place([city + 1]string(cells))

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/net/idna"
 
-	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 // maxURLBytes bounds a URL.
@@ -29,7 +29,7 @@ func Host(host string) (string, error) {
 	}
 	name, ok := hostName(name)
 	if number, err := strconv.ParseUint(port, 10, 16); port != "" && err != nil || !ok {
-		return "", fmt.Errorf("%w: %.100q is not a host name", packsearch.ErrInvalid, host)
+		return "", invalid.Errorf("%.100q is not a host name", host)
 	} else if port != "" && number != 80 && number != 443 {
 		name += ":" + strconv.FormatUint(number, 10)
 	}
@@ -52,12 +52,12 @@ func hostName(name string) (string, bool) {
 // user, fragment or dot segments, and escapes only what must be escaped.
 func URL(raw string) (canonical, host string, err error) {
 	if len(raw) > maxURLBytes {
-		return "", "", fmt.Errorf("%w: the URL has %d bytes, and the limit is %d", packsearch.ErrInvalid, len(raw), maxURLBytes)
+		return "", "", invalid.Errorf("the URL has %d bytes, and the limit is %d", len(raw), maxURLBytes)
 	}
 	raw, _, _ = strings.Cut(strings.TrimSpace(raw), "#")
 	u, err := url.Parse(escape(raw))
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return "", "", fmt.Errorf("%w: %.200q is not an http or https URL", packsearch.ErrInvalid, raw)
+		return "", "", invalid.Errorf("%.200q is not an http or https URL", raw)
 	}
 	if host, err = Host(u.Host); err != nil {
 		return "", "", err

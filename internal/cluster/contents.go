@@ -42,7 +42,16 @@ type Contents struct {
 var ErrUnread = fmt.Errorf("%w: the bucket has not been read yet", packsearch.ErrUnavailable)
 
 // ReadContents returns previous, which may be nil, if nothing has changed or there is an error.
-func ReadContents(ctx context.Context, bucket *store.Store, previous *Contents, log *slog.Logger) (*Contents, error) {
+func ReadContents(ctx context.Context, bucket *store.Store, watch *store.Watch, previous *Contents, log *slog.Logger) (*Contents, error) {
+	contents := previous
+	err := watch.Poll(ctx, bucket, store.ContentNews, func() (err error) {
+		contents, err = listContents(ctx, bucket, previous, log)
+		return err
+	})
+	return contents, err
+}
+
+func listContents(ctx context.Context, bucket *store.Store, previous *Contents, log *slog.Logger) (*Contents, error) {
 	old := cmp.Or(previous, &Contents{})
 	catalog, err := bucket.Catalog(ctx)
 	if err != nil {

@@ -3,11 +3,11 @@ package cluster
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/store"
 	"github.com/packsearch/packsearch/internal/web"
 )
@@ -35,10 +35,10 @@ type Report struct {
 // CheckServer refuses an ID that cannot be a key, or a URL that routers cannot call.
 func CheckServer(id, address string) error {
 	if len(id) > 64 || strings.Trim(id, ".") == "" || strings.HasSuffix(id, ".tmp") || strings.HasSuffix(id, ".attrs") {
-		return fmt.Errorf("%w: a server's ID is a name of up to 64 bytes, and %.70q cannot be one", packsearch.ErrInvalid, id)
+		return invalid.Errorf("a server's ID is a name of up to 64 bytes, and %.70q cannot be one", id)
 	}
 	if !web.IsURL(address) {
-		return fmt.Errorf("%w: the server's URL is %q, and must be like http://10.0.0.5:8081", packsearch.ErrInvalid, address)
+		return invalid.Errorf("the server's URL is %q, and must be like http://10.0.0.5:8081", address)
 	}
 	return nil
 }

@@ -1,12 +1,12 @@
 package query
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/index"
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 const (
@@ -14,10 +14,6 @@ const (
 	maxCountKinds  = 32
 	maxCountValues = 100
 )
-
-func invalid(format string, values ...any) error {
-	return fmt.Errorf("%w: %s", packsearch.ErrInvalid, fmt.Sprintf(format, values...))
-}
 
 // CheckLimits refuses what is past the limits that searches and facet queries share.
 func CheckLimits(typed string, limit, offset int, filters ...packsearch.Filter) error {
@@ -29,13 +25,13 @@ func CheckLimits(typed string, limit, offset int, filters ...packsearch.Filter) 
 	}
 	switch {
 	case len(typed) > packsearch.MaxQueryBytes:
-		return invalid("the query has %d bytes, and the limit is %d", len(typed), packsearch.MaxQueryBytes)
+		return invalid.Errorf("the query has %d bytes, and the limit is %d", len(typed), packsearch.MaxQueryBytes)
 	case limit < 0 || limit > packsearch.MaxLimit:
-		return invalid("limit is %d, and must be from 1 to %d", limit, packsearch.MaxLimit)
+		return invalid.Errorf("limit is %d, and must be from 1 to %d", limit, packsearch.MaxLimit)
 	case offset < 0 || offset > packsearch.MaxOffset:
-		return invalid("offset is %d, and must be from 0 to %d", offset, packsearch.MaxOffset)
+		return invalid.Errorf("offset is %d, and must be from 0 to %d", offset, packsearch.MaxOffset)
 	case values > packsearch.MaxFilterValues:
-		return invalid("there are %d filter values, and the limit is %d", values, packsearch.MaxFilterValues)
+		return invalid.Errorf("there are %d filter values, and the limit is %d", values, packsearch.MaxFilterValues)
 	}
 	return nil
 }
@@ -53,12 +49,12 @@ func Check(q packsearch.Query) error {
 		}
 	}
 	if len(q.Count) > maxCountKinds {
-		return invalid("there are %d kinds to count, and the limit is %d", len(q.Count), maxCountKinds)
+		return invalid.Errorf("there are %d kinds to count, and the limit is %d", len(q.Count), maxCountKinds)
 	}
 	for _, name := range q.Count {
 		kind, dates := countedKind(name)
 		if kind == "site" || kind == "url" {
-			return invalid("%s can be filtered but not counted: count host or path", kind)
+			return invalid.Errorf("%s can be filtered but not counted: count host or path", kind)
 		}
 		if err := checkKind(kind, dates...); err != nil {
 			return err
@@ -82,12 +78,12 @@ func checkKind(kind string, values ...string) error {
 	case isDate(kind):
 		for _, value := range values {
 			if _, _, ok := dateRange(value); !ok {
-				return invalid("%s is %q, and must be like 2024, 2024-03, 2024-03-09 or FROM..TO", kind, value)
+				return invalid.Errorf("%s is %q, and must be like 2024, 2024-03, 2024-03-09 or FROM..TO", kind, value)
 			}
 		}
 	case kind == "host", kind == "site", kind == "path", kind == "url", kind == "language", kind == "type", kind == "tags":
 	case !strings.HasPrefix(kind, "fields."):
-		return invalid("%q is not a kind: use host, site, path, url, language, type, tags, fields.NAME, created or changed", kind)
+		return invalid.Errorf("%q is not a kind: use host, site, path, url, language, type, tags, fields.NAME, created or changed", kind)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/query"
 	"github.com/packsearch/packsearch/internal/text"
 	"github.com/packsearch/packsearch/internal/web"
@@ -61,7 +62,7 @@ func Parse(content []byte) (*Settings, error) {
 	s, err := parse(content)
 	if err == nil && s.display.Logo != "" {
 		if err := CheckLogo(s.display.Logo); err != nil {
-			return nil, fmt.Errorf("%w: the logo: %w", packsearch.ErrInvalid, err)
+			return nil, invalid.Errorf("the logo: %w", err)
 		}
 	}
 	return s, err
@@ -81,7 +82,7 @@ func parse(content []byte) (*Settings, error) {
 		err = errors.Join(f.display(s), f.narrow(s), f.collect(s), f.recommend(s), f.redirect(s))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", packsearch.ErrInvalid, err)
+		return nil, invalid.Errorf("%w", err)
 	}
 	s.hidden, s.written = newPlaces(f.Hidden), map[string][]place{}
 	for _, p := range f.Hidden {

@@ -20,6 +20,7 @@ func key(site string) string { return prefix + store.Segment(site) + suffix }
 
 // Save stores a site's settings file, which the caller has checked. An empty file is no settings.
 func Save(ctx context.Context, bucket *store.Store, site string, file []byte) error {
+	defer bucket.Announce(ctx, store.ContentNews)
 	return bucket.Write(ctx, key(site), bytes.NewReader(file))
 }
 

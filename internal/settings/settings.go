@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/query"
 	"github.com/packsearch/packsearch/internal/text"
 )
@@ -79,13 +80,13 @@ func (s *Settings) scopeOf(q packsearch.Query) (query.Scope, error) {
 	case s.Broken:
 		return scope, s.errBroken()
 	case s.accessKey != "" && q.AccessKey != "" && subtle.ConstantTimeCompare([]byte(s.accessKey), []byte(q.AccessKey)) == 0:
-		return scope, fmt.Errorf("%w: access_key is invalid", packsearch.ErrInvalid)
+		return scope, invalid.Errorf("access_key is invalid")
 	case q.Collection == "":
 		return scope, nil
 	}
 	folders := s.collections[strings.ToLower(q.Collection)]
 	if folders == nil {
-		return scope, fmt.Errorf("%w: the site has no collection %.40q", packsearch.ErrInvalid, q.Collection)
+		return scope, invalid.Errorf("the site has no collection %.40q", q.Collection)
 	}
 	scope.Within = append(slices.Clip(scope.Within), folders)
 	return scope, nil
@@ -99,7 +100,7 @@ func refine(q *packsearch.Query, scope *query.Scope) error {
 	scope.Within = append(slices.Clip(scope.Within), q.Within)
 	words, typed := strings.Fields(text.Key(q.AnyOf)), strings.Fields(text.Key(q.Text))
 	if len(words) > maxSynonyms {
-		return fmt.Errorf("%w: there are %d words to choose from, and the limit is %d", packsearch.ErrInvalid, len(words), maxSynonyms)
+		return invalid.Errorf("there are %d words to choose from, and the limit is %d", len(words), maxSynonyms)
 	}
 	if len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(typed, word) }) {
 		synonyms := query.Synonyms{}

@@ -13,6 +13,9 @@ import (
 // A folder has no news, since listing it is free.
 type News string
 
+// ContentNews is announced for each pack that is published, and each change to a site's settings.
+const ContentNews News = "news"
+
 // sweep is how long a change can go unseen if it was not announced: its writer died, or was another program.
 const sweep = time.Minute
 

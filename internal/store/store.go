@@ -7,6 +7,7 @@
 //	packs/KIND/NAME/...    immutable packs: see [Pack]
 //	members/KIND/NAME      the hosts that an overpack last had
 //	sites/NAME.yaml        a site's settings
+//	news                   see [ContentNews]
 //	cluster/...            servers' reports and the plan
 //	tmp/...                in a folder, files that are being written
 //

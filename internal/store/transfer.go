@@ -40,6 +40,7 @@ func (s *Store) Upload(ctx context.Context, p *Pack, path string, pages int, las
 	part, parts := Part{Pages: pages, Size: info.Size()}, 0
 	if last {
 		parts = len(p.Parts) + 1
+		defer s.Announce(ctx, ContentNews)
 	}
 	name := func(file *os.File) (err error) {
 		_, part.SHA256, err = digest(ctx, io.Discard, file, part.Size)
@@ -88,12 +89,14 @@ func withFile(path string, use func(*os.File) error) error {
 
 // Seal publishes a pack whose last part was uploaded before it was known to be the last.
 func (s *Store) Seal(ctx context.Context, p *Pack) error {
+	defer s.Announce(ctx, ContentNews)
 	count := strconv.Itoa(len(p.Parts))
 	return s.Write(ctx, p.Prefix()+countPrefix+count, strings.NewReader(count))
 }
 
 // PublishAlias publishes a pack that stands for its Alias.
 func (s *Store) PublishAlias(ctx context.Context, p *Pack) error {
+	defer s.Announce(ctx, ContentNews)
 	return s.Write(ctx, p.Prefix()+aliasPrefix+Segment(p.Alias), strings.NewReader(p.Alias))
 }
 

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 var (
@@ -25,12 +27,12 @@ func Count(column, cell string) (int64, error) {
 		plain = strings.Join(strings.FieldsFunc(zeros.ReplaceAllString(cell, ""), func(r rune) bool { return r < '0' || r > '9' }), "")
 	}
 	if unclear.MatchString(plain) {
-		return 0, invalid("%s is %q, which could be a fraction or thousands: write it without the dot", column, cell)
+		return 0, invalid.Errorf("%s is %q, which could be a fraction or thousands: write it without the dot", column, cell)
 	}
 	if decimal.MatchString(plain) {
 		if n, ok := new(big.Rat).SetString(strings.Replace(plain, ",", ".", 1)); ok && n.IsInt() && n.Num().IsInt64() {
 			return n.Num().Int64(), nil
 		}
 	}
-	return 0, invalid("%s is %.40q, and must be a whole number from 0 to 2^63-1", column, cell)
+	return 0, invalid.Errorf("%s is %.40q, and must be a whole number from 0 to 2^63-1", column, cell)
 }

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 // maxTitleRows bounds the rows above a header.
@@ -63,7 +65,7 @@ func (h header) beats(other header) bool {
 
 func (h header) check(required []string) error {
 	if len(h.columns) == 0 {
-		return invalid("the file is empty")
+		return invalid.Errorf("the file is empty")
 	}
 	for _, name := range required {
 		switch found := matching(h.columns, name); len(found) {
@@ -71,7 +73,7 @@ func (h header) check(required []string) error {
 			return missing(name, h.columns)
 		case 1:
 		default:
-			return invalid("columns %d and %d are both named %q: rename one", found[0]+1, found[1]+1, name)
+			return invalid.Errorf("columns %d and %d are both named %q: rename one", found[0]+1, found[1]+1, name)
 		}
 	}
 	return nil
@@ -83,7 +85,7 @@ func missing(name string, columns []string) error {
 	for _, column := range columns[:min(len(columns), maxListed)] {
 		list = append(list, fmt.Sprintf("%.80q", column))
 	}
-	return invalid("there is no column %q: the columns are %s", name, strings.Join(list, ", "))
+	return invalid.Errorf("there is no column %q: the columns are %s", name, strings.Join(list, ", "))
 }
 
 // matching returns the columns that have a name exactly, or else loosely.

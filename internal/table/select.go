@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/goccy/go-json"
+
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 // Select calls row with the named cells of each row of a table, or of each
@@ -32,7 +34,7 @@ func Select(r io.Reader, names, required []string, row func(cells []string) erro
 		return err
 	}
 	if head = bytes.Join(bytes.Fields(head), nil); bytes.HasPrefix(head, []byte("[{")) {
-		return invalid("the file is one JSON list: save one object on each line")
+		return invalid.Errorf("the file is one JSON list: save one object on each line")
 	} else if bytes.HasPrefix(head, []byte("{")) {
 		return selectJSON(in, names, required, row)
 	}
@@ -87,7 +89,7 @@ func selectJSON(in *bufio.Reader, names, required []string, row func([]string) e
 			continue
 		}
 		if !utf8.Valid(text) {
-			return invalid("line %d is not UTF-8: save the file as UTF-8", line)
+			return invalid.Errorf("line %d is not UTF-8: save the file as UTF-8", line)
 		}
 		clear(f.cells)
 		clear(f.isExact)
@@ -117,7 +119,7 @@ func (f *flattener) check(required []string) error {
 func (f *flattener) read(prefix string, text []byte) error {
 	var object map[string]json.RawMessage
 	if err := json.Unmarshal(text, &object); err != nil {
-		return invalid("it is not one JSON object: %v", err)
+		return invalid.Errorf("it is not one JSON object: %v", err)
 	}
 	for _, key := range slices.Sorted(maps.Keys(object)) {
 		path, value := prefix+key, bytes.TrimSpace(object[key])
@@ -134,7 +136,7 @@ func (f *flattener) read(prefix string, text []byte) error {
 			if f.cells[i] = string(value); string(value) == "null" {
 				f.cells[i] = ""
 			} else if bytes.ContainsAny(value[:1], `"[{`) && json.Unmarshal(value, &f.cells[i]) != nil {
-				return invalid("%s is %.40s, and must be text or a number", path, value)
+				return invalid.Errorf("%s is %.40s, and must be text or a number", path, value)
 			}
 			f.cells[i] = strings.TrimSpace(f.cells[i])
 		}

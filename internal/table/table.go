@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 // headBytes is how far into a file its header may be.
@@ -32,10 +32,6 @@ type Reader struct {
 
 	csv         *csv.Reader
 	above, line int // the lines up to the end of the header, and the last row's line
-}
-
-func invalid(format string, values ...any) error {
-	return fmt.Errorf("%w: %s", packsearch.ErrInvalid, fmt.Sprintf(format, values...))
 }
 
 func decode(r io.Reader) *bufio.Reader {
@@ -54,7 +50,7 @@ func newReader(in *bufio.Reader, required []string) (*Reader, error) {
 		return nil, err
 	}
 	if bytes.IndexByte(head[:min(len(head), 512)], 0) >= 0 {
-		return nil, invalid("the file is not UTF-8 text: save it as CSV UTF-8")
+		return nil, invalid.Errorf("the file is not UTF-8 text: save it as CSV UTF-8")
 	}
 	if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
 		return newReader(bufio.NewReaderSize(returnsAsNewlines{in}, headBytes), required)
@@ -122,7 +118,7 @@ func (t *Reader) Next() ([]string, error) {
 		t.line = t.above + line
 		for _, cell := range cells {
 			if !utf8.ValidString(cell) {
-				return nil, invalid("line %d is not UTF-8: save the file as CSV UTF-8", t.line)
+				return nil, invalid.Errorf("line %d is not UTF-8: save the file as CSV UTF-8", t.line)
 			}
 			if t.csv.LazyQuotes && strings.Contains(cell, "\n") && strings.Contains(cell, "\t") {
 				return nil, t.strayQuote()
@@ -133,7 +129,7 @@ func (t *Reader) Next() ([]string, error) {
 		case len(cells) == 0, t.isHeader(cells):
 			continue
 		case len(cells) > len(t.Columns), written == 1 && len(t.Columns) > 1:
-			return nil, invalid("line %d has %d cells, and the header has %d", t.line, len(cells), len(t.Columns))
+			return nil, invalid.Errorf("line %d has %d cells, and the header has %d", t.line, len(cells), len(t.Columns))
 		}
 		for len(cells) < len(t.Columns) {
 			cells = append(cells, "")
@@ -148,7 +144,7 @@ func (t *Reader) isHeader(cells []string) bool {
 }
 
 func (t *Reader) strayQuote() error {
-	return invalid("line %d has a stray or unclosed quote: put the cell in quotes, and double those inside it", t.line)
+	return invalid.Errorf("line %d has a stray or unclosed quote: put the cell in quotes, and double those inside it", t.line)
 }
 
 // trim removes the space around each cell, and the empty cells at the end.

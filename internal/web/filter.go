@@ -1,12 +1,12 @@
 package web
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 // ParseFilter reads KIND:VALUE pairs, and is nil for none. A pair without a colon
@@ -15,7 +15,7 @@ func ParseFilter(pairs []string) (filter packsearch.Filter, err error) {
 	for _, pair := range pairs {
 		kind, value, ok := strings.Cut(pair, ":")
 		if !ok && err == nil {
-			err = fmt.Errorf("%w: a filter is %.40q, and must be KIND:VALUE, such as type:pdf", packsearch.ErrInvalid, pair)
+			err = invalid.Errorf("a filter is %.40q, and must be KIND:VALUE, such as type:pdf", pair)
 		}
 		if filter == nil {
 			filter = packsearch.Filter{}

@@ -3,6 +3,8 @@ package web
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -68,6 +70,13 @@ func AllowAnyOrigin(w http.ResponseWriter, r *http.Request) (answered bool) {
 	header.Set("Access-Control-Max-Age", "86400")
 	w.WriteHeader(http.StatusNoContent)
 	return true
+}
+
+// SourceHash is what a Content-Security-Policy needs to allow an inline script or style.
+// Browsers read CRLF as LF, and a checkout may have either.
+func SourceHash(source string) string {
+	sum := sha256.Sum256([]byte(strings.ReplaceAll(source, "\r\n", "\n")))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
 // Send writes a body, compressed if that pays. One with status 200 has an ETag,

@@ -7,7 +7,6 @@ package hint
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"maps"
 	"net/url"
@@ -18,7 +17,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"gocloud.dev/pubsub"
 
-	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 // A Hint says what changed. On a broker it is JSON: {"kind":"pages","name":"www.va.gov"}.
@@ -71,10 +70,10 @@ func Open(options *Options) (*Bus, error) {
 	o := *cmp.Or(options, &Options{})
 	o.Mux, o.Logger = cmp.Or(o.Mux, pubsub.DefaultURLMux()), cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
 	if o.Topic != "" && !o.Mux.ValidTopicScheme(scheme(o.Topic)) {
-		return nil, fmt.Errorf("%w: the topic must be a URL with one of the schemes %v", packsearch.ErrInvalid, o.Mux.TopicSchemes())
+		return nil, invalid.Errorf("the topic must be a URL with one of the schemes %v", o.Mux.TopicSchemes())
 	}
 	if o.Subscription != "" && !o.Mux.ValidSubscriptionScheme(scheme(o.Subscription)) {
-		return nil, fmt.Errorf("%w: the subscription must be a URL with one of the schemes %v", packsearch.ErrInvalid, o.Mux.SubscriptionSchemes())
+		return nil, invalid.Errorf("the subscription must be a URL with one of the schemes %v", o.Mux.SubscriptionSchemes())
 	}
 	b := &Bus{options: o, listeners: map[*func(Hint)]bool{}, outboxes: map[string]*outbox{}}
 	b.ctx, b.stop = context.WithCancel(context.Background())

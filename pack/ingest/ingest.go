@@ -15,6 +15,7 @@ import (
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/address"
+	"github.com/packsearch/packsearch/internal/invalid"
 )
 
 // Store keeps pages. A *pack.Packer is one.
@@ -98,10 +99,10 @@ func (o Options) withDefaults() (_ Options, err error) {
 		o.BaseURL = strings.TrimSuffix(withoutIndex(o.BaseURL), "/") + "/"
 	}
 	if o.DateOrder != "" && o.DateOrder != "mdy" && o.DateOrder != "dmy" {
-		return o, fmt.Errorf("%w: the date order is %q, and must be mdy or dmy", packsearch.ErrInvalid, o.DateOrder)
+		return o, invalid.Errorf("the date order is %q, and must be mdy or dmy", o.DateOrder)
 	}
 	if o.Rate < 0 || o.MaxPages < 0 || o.MaxDepth < 0 || o.Timeout < 0 {
-		return o, fmt.Errorf("%w: a crawl's rate, bounds and timeout cannot be negative", packsearch.ErrInvalid)
+		return o, invalid.Errorf("a crawl's rate, bounds and timeout cannot be negative")
 	}
 	o.MaxPages, o.MaxDepth = cmp.Or(o.MaxPages, 100_000), cmp.Or(o.MaxDepth, 50)
 	o.Timeout = cmp.Or(o.Timeout, 30*time.Second)

@@ -1,15 +1,13 @@
 package api
 
 import (
-	"fmt"
-	"maps"
+	"cmp"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/packsearch/packsearch"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/web"
 )
 
@@ -21,7 +19,7 @@ type params struct {
 
 func (p *params) fail(format string, values ...any) {
 	if p.err == nil {
-		p.err = fmt.Errorf("%w: %s", packsearch.ErrInvalid, fmt.Sprintf(format, values...))
+		p.err = invalid.Errorf(format, values...)
 	}
 }
 
@@ -74,17 +72,9 @@ func (p *params) site() string {
 	return p.Get("site")
 }
 
-func (p *params) filter(name string) (filter packsearch.Filter) {
-	for _, pair := range p.Values[name] {
-		kind, value, ok := strings.Cut(pair, ":")
-		if !ok {
-			p.fail("%s is %.40q, and must be KIND:VALUE", name, pair)
-		}
-		if filter == nil {
-			filter = packsearch.Filter{}
-		}
-		filter[kind] = append(filter[kind], value)
-	}
+func (p *params) filter(name string) packsearch.Filter {
+	filter, err := web.ParseFilter(p.Values[name])
+	p.err = cmp.Or(p.err, err)
 	return filter
 }
 
@@ -107,8 +97,8 @@ func (p *params) query() packsearch.Query {
 
 func queryValues(q packsearch.Query) url.Values {
 	values := pageValues(q.Text, q.Limit, q.Offset, q.Filter)
-	values["site"], values["exclude"], values["count"] = []string{q.Site}, pairs(q.Exclude), q.Count
-	values["within"] = pairs(q.Within)
+	values["site"], values["exclude"], values["count"] = []string{q.Site}, web.Pairs(q.Exclude), q.Count
+	values["within"] = web.Pairs(q.Within)
 	for name, value := range map[string]string{"any": q.AnyOf, "collection": q.Collection, "access_key": q.AccessKey} {
 		if value != "" {
 			values.Set(name, value)
@@ -127,7 +117,7 @@ func queryValues(q packsearch.Query) url.Values {
 }
 
 func pageValues(typed string, limit, offset int, filter packsearch.Filter) url.Values {
-	values := url.Values{"q": {typed}, "filter": pairs(filter)}
+	values := url.Values{"q": {typed}, "filter": web.Pairs(filter)}
 	if limit != 0 {
 		values.Set("limit", strconv.Itoa(limit))
 	}
@@ -135,13 +125,4 @@ func pageValues(typed string, limit, offset int, filter packsearch.Filter) url.V
 		values.Set("offset", strconv.Itoa(offset))
 	}
 	return values
-}
-
-func pairs(filter packsearch.Filter) (list []string) {
-	for _, kind := range slices.Sorted(maps.Keys(filter)) {
-		for _, value := range filter[kind] {
-			list = append(list, kind+":"+value)
-		}
-	}
-	return list
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/cluster"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/query"
 	"github.com/packsearch/packsearch/internal/store"
 	"github.com/packsearch/packsearch/route/api"
@@ -64,7 +65,7 @@ func (s *Server) serveReport(w http.ResponseWriter, r *http.Request) {
 func (s *Server) serveAsk(w http.ResponseWriter, r *http.Request) error {
 	var request query.Request
 	if err := gob.NewDecoder(http.MaxBytesReader(w, r.Body, cluster.MaxRequestBytes)).Decode(&request); err != nil {
-		return fmt.Errorf("%w: %w", packsearch.ErrInvalid, err)
+		return invalid.Errorf("%w", err)
 	}
 	values := r.URL.Query()
 	part, _ := strconv.Atoi(values.Get("part"))

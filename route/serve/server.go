@@ -20,6 +20,7 @@ import (
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/cluster"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/query"
 	"github.com/packsearch/packsearch/internal/store"
 	"github.com/packsearch/packsearch/pack/hint"
@@ -39,7 +40,7 @@ type Options struct {
 	// Poll is how often Run reads the bucket, 2 seconds by default.
 	Poll  time.Duration
 	Hints *hint.Bus
-	// CacheBytes bounds the decoded postings of all packs, 80 MiB by default.
+	// CacheBytes bounds what is remembered of words, phrases and filters in all packs, 64 MiB by default.
 	CacheBytes int64
 	Logger     *slog.Logger
 }
@@ -51,6 +52,7 @@ type Server struct {
 	options Options
 	cache   *query.Cache
 	loop    cluster.Loop
+	watch   store.Watch
 
 	ready, draining atomic.Bool
 	// stale is set by news of a change, and unsettled while there is work to try again.
@@ -123,7 +125,7 @@ func (s *Server) Run(ctx context.Context) error {
 func (s *Server) check() error {
 	switch o := s.options; {
 	case o.Space < 0 || o.Poll < 0:
-		return fmt.Errorf("%w: a server's space and poll must not be negative", packsearch.ErrInvalid)
+		return invalid.Errorf("a server's space and poll must not be negative")
 	case o.ID != "":
 		return cluster.CheckServer(o.ID, o.URL)
 	}
@@ -131,6 +133,7 @@ func (s *Server) check() error {
 }
 
 func (s *Server) wake() {
+	s.watch.Doubt()
 	s.stale.Store(true)
 	s.loop.Wake()
 }

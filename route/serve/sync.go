@@ -30,6 +30,9 @@ func (s *Server) sync(ctx context.Context, eager bool) (err error) {
 	settled := false
 	defer func() { s.unsettled.Store(!settled) }()
 	r := &round{Server: s, ctx: ctx}
+	if eager {
+		s.watch.Doubt()
+	}
 	if err := r.read(); err != nil {
 		return err
 	}
@@ -78,7 +81,7 @@ func (r *round) read() (err error) {
 			return err
 		}
 	}
-	if r.contents, err = cluster.ReadContents(ctx, r.store, r.contents, r.options.Logger); err != nil {
+	if r.contents, err = cluster.ReadContents(ctx, r.store, &r.watch, r.contents, r.options.Logger); err != nil {
 		return err
 	}
 	r.plan = plan

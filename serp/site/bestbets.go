@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/settings"
 	"github.com/packsearch/packsearch/internal/table"
 	"github.com/packsearch/packsearch/internal/web"
@@ -72,7 +73,7 @@ func readBestBets(csv io.Reader) (bets []bestBet, err error) {
 	if err != nil {
 		return nil, err
 	} else if len(file) > settings.MaxFileBytes {
-		return nil, invalid("the file is past the limit of %d bytes", settings.MaxFileBytes)
+		return nil, invalid.Errorf("the file is past the limit of %d bytes", settings.MaxFileBytes)
 	}
 	var all [][]string
 	var lines []int
@@ -98,7 +99,7 @@ func readBestBets(csv io.Reader) (bets []bestBet, err error) {
 	for i, row := range all {
 		bet, err := newBestBet(row, dates)
 		if err != nil {
-			return nil, invalid("line %d: %v", lines[i], err)
+			return nil, invalid.Errorf("line %d: %v", lines[i], err)
 		}
 		bets = append(bets, bet)
 	}
@@ -132,7 +133,7 @@ func openTable(file []byte) (rows *table.Reader, order []int, first []string, er
 	// One that is missing may be there under another name, and without it an old best bet would come back.
 	for i, name := range rows.Columns {
 		if slices.Contains(order, -1) && name != "" && !slices.Contains(order, i) {
-			return nil, nil, nil, invalid("the column %.80q is none of %s: rename or remove it", name, strings.Join(columns, ", "))
+			return nil, nil, nil, invalid.Errorf("the column %.80q is none of %s: rename or remove it", name, strings.Join(columns, ", "))
 		}
 	}
 	return rows, order, nil, nil

@@ -19,8 +19,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"gocloud.dev/blob"
 
-	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/address"
+	"github.com/packsearch/packsearch/internal/invalid"
 	"github.com/packsearch/packsearch/internal/settings"
 	"github.com/packsearch/packsearch/internal/store"
 )
@@ -58,10 +58,6 @@ func Load(ctx context.Context, bucket *blob.Bucket, name string) ([]byte, error)
 	return settings.Read(ctx, store.New(bucket), name)
 }
 
-func invalid(format string, values ...any) error {
-	return fmt.Errorf("%w: %s", packsearch.ErrInvalid, fmt.Sprintf(format, values...))
-}
-
 // complete puts the logo and the best bets into a file, and keeps its comments.
 func complete(file []byte, options *Options) ([]byte, error) {
 	if err := settings.CheckDraft(file); err != nil { // Now, while its lines are the author's.
@@ -79,7 +75,7 @@ func complete(file []byte, options *Options) ([]byte, error) {
 	namesFile := logo != nil && logo.ShortTag() == "!!str" && !strings.HasPrefix(logo.Value, "data:")
 	if namesFile {
 		if err := embed(logo, options.ReadFile); err != nil {
-			return nil, invalid("line %d: the logo: %v", logo.Line, err)
+			return nil, invalid.Errorf("line %d: the logo: %v", logo.Line, err)
 		}
 	}
 	if options.BestBets != nil {

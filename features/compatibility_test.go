@@ -46,6 +46,7 @@ func TestBucketOfVersion1(t *testing.T) {
 		finds("b.example", "博物館", museum)               // an alias of its one host
 		finds("g", "muelle filetype:pdf", timetable)    // a group
 		finds("g", "ferry", museum)
+		finds("g", `tides "day 19 of spring"`, museum+"tides/19")
 		finds("a.example", "horarios", timetable) // a domain, with a synonym and a hidden page
 		finds("a.example", "launch", home)
 		finds("a.example", "boaters", permits)

@@ -12,6 +12,10 @@ packsearch add - <<'END'
 {"url": "https://es.a.example/horarios.pdf", "title": "Horarios", "content": "Las embarcaciones salen del muelle.", "language": "es", "type": "pdf"}
 {"url": "https://w.b.example/", "title": "Island museum", "content": "Take the ferry. 博物館は毎日開いています。"}
 END
+# Enough pages for bitmaps and marks in the postings.
+for day in $(seq 20); do
+	echo "{\"url\": \"https://w.b.example/tides/$day\", \"title\": \"Tides\", \"content\": \"High water on day $day of spring.\"}"
+done | packsearch add -
 packsearch site a.example /dev/stdin <<'END'
 name: Harbor Office
 hidden: [a.example/draft]

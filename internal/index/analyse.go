@@ -19,6 +19,7 @@ type analyser struct {
 	// The rest is about the current page.
 	row      Row
 	tokens   []text.Token
+	keys     []shortKey // of the tokens
 	sections []section
 	stored   []byte
 }
@@ -106,14 +107,20 @@ func (a *analyser) name(kind, name string) {
 func (a *analyser) field(f Field, s string, position uint32) uint32 {
 	a.tokens, position = text.Scan(a.tokens[:0], s, position)
 	words, first := len(a.tokens), len(a.run.occurrences)
-	occur := func(token text.Token) {
-		a.run.occurrences = append(a.run.occurrences, occurrence{a.run.word(s, token, a.row.Language), PlaceOf(f, token.Position)})
-	}
+	language := a.row.Language
+	a.keys = a.keys[:0]
 	for _, token := range a.tokens {
-		occur(token)
+		a.keys = append(a.keys, shortKeyOf(s, token, language))
+	}
+	a.run.warm(a.keys)
+	occur := func(token text.Token, key shortKey) {
+		a.run.occurrences = append(a.run.occurrences, occurrence{a.run.word(s, token, language, key), PlaceOf(f, token.Position)})
+	}
+	for i, token := range a.tokens {
+		occur(token, a.keys[i])
 		if token.Flags&text.Decimal != 0 {
 			token.End, token.Flags = token.Start+uint32(strings.IndexByte(token.Text(s), '.')), 0
-			occur(token)
+			occur(token, shortKeyOf(s, token, language))
 		}
 		if token.Flags&text.Joined != 0 {
 			words--

@@ -70,7 +70,7 @@ type builder struct {
 	records, text, primers *sqlfile.StreamWriter
 	primed                 map[uint32]bool
 	spills                 []*os.File
-	sources                []*source
+	sources                []source
 	pages                  [][]builtPage // by source
 	count                  uint32
 }
@@ -99,7 +99,7 @@ func (b *builder) build(ctx context.Context) (_ Totals, err error) {
 		if err := b.analyseAll(ctx); err != nil {
 			return err
 		}
-		return mergeTerms(ctx, b.file, b.sources)
+		return mergeTerms(ctx, b.file, b.sources, int(b.count))
 	})
 	if err := group.Wait(); err != nil {
 		return Totals{}, err
@@ -130,7 +130,7 @@ func (b *builder) writeRows() (Totals, error) {
 		page.Rank = uint32(rank)
 	}
 	var totals Totals
-	rows := bufio.NewWriterSize(b.file.Stream("pages"), readBuffer)
+	rows := bufio.NewWriterSize(b.file.Stream("pages"), writeBuffer)
 	for _, page := range byNumber {
 		totals.Add(page.totals())
 		_, _ = rows.Write(page.append(rows.AvailableBuffer())) // Flush reports errors.

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/binary"
@@ -13,15 +12,15 @@ import (
 // include numbers a pack's kept pages, and returns the work of copying their records and text.
 func (b *builder) include(input Input) func(context.Context) error {
 	r := input.Pack
-	s := &source{in: bufio.NewReaderSize(r.postings.Reader(), readBuffer), words: &cursor{dictionary: r.words}}
+	s := &packSource{words: cursor{dictionary: r.words}, postings: Postings{data: r.postings.Window()}}
 	pages := make([]builtPage, 0, r.Totals.Pages)
 	kept := 0
 	for page, row := range r.Rows() {
-		if input.Keep != nil && !input.Keep(page) {
+		if input.Keep != nil && !input.Keep(int(page)) {
 			s.numbers = append(s.numbers, dropped)
 			continue
 		}
-		s.numbers, pages = append(s.numbers, b.count), append(pages, builtPage{Row: row})
+		s.numbers, pages = append(s.numbers, b.count), append(pages, builtPage{Row: *row})
 		b.count, kept = b.count+1, kept+int(row.text.size)
 	}
 	b.sources, b.pages = append(b.sources, s), append(b.pages, pages)
@@ -39,11 +38,11 @@ func (b *builder) copyPages(ctx context.Context, r *Reader, pages []builtPage) e
 		stored[i] = &pages[i]
 	}
 	slices.SortFunc(stored, func(a, b *builtPage) int { return cmp.Compare(a.text.offset, b.text.offset) })
-	records, bodies := window{stream: r.records}, window{stream: r.text}
+	records, bodies := r.records.Window(), r.text.Window()
 	for _, page := range stored {
-		record := records.at(page.record)
+		record := page.record.in(&records)
 		page.url = recordURL(record)
-		body := bodies.at(page.text)
+		body := page.text.in(&bodies)
 		id := binary.LittleEndian.Uint32(body[4:])
 		b.keepPrimer(id, func() primer { return r.primer(id) })
 		if err := cmp.Or(b.store(&page.Row, record, body), ctx.Err()); err != nil {
@@ -51,21 +50,4 @@ func (b *builder) copyPages(ctx context.Context, r *Reader, pages []builtPage) e
 		}
 	}
 	return nil
-}
-
-// A window reads ahead in a stream.
-type window struct {
-	stream *sqlfile.Stream
-	start  int
-	bytes  []byte
-}
-
-func (w *window) at(s span) []byte {
-	offset, size := int(s.offset), int(s.size)
-	if offset < w.start || offset+size > w.start+len(w.bytes) {
-		n := min(max(size, writeBuffer), w.stream.Len()-offset)
-		w.start, w.bytes = offset, slices.Grow(w.bytes[:0], n)[:n]
-		w.stream.Read(w.bytes, offset)
-	}
-	return w.bytes[offset-w.start:][:size:size]
 }

@@ -133,11 +133,8 @@ func (b *builder) spill(r *run, pages []builtPage) error {
 	err = r.spill(file)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	s := &source{in: bufio.NewReaderSize(io.NewSectionReader(file, 0, 1<<62), readBuffer)}
-	for range pages {
-		s.numbers = append(s.numbers, b.count)
-		b.count++
-	}
+	s := &runSource{in: bufio.NewReaderSize(io.NewSectionReader(file, 0, 1<<62), 32<<10), first: b.count}
+	b.count += uint32(len(pages))
 	b.spills, b.sources, b.pages = append(b.spills, file), append(b.sources, s), append(b.pages, pages)
 	return err
 }

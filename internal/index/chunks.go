@@ -100,7 +100,7 @@ type Excerpt struct {
 // from or the start of its chunk, to at least position to.
 func (r *Reader) Excerpt(e *Excerpt, page, from, focus, to uint32) {
 	*e = Excerpt{Tokens: e.Tokens[:0], decoder: e.decoder, raw: e.raw, Opens: true, Closes: true}
-	base := int(r.Rows()[page].text.offset)
+	base := int(r.Row(page).text.offset)
 	number := func(offset int) uint32 { return binary.LittleEndian.Uint32(r.text.At(base+offset, 4)) }
 	chunks := int(number(0))
 	position := func(chunk int) uint32 { return number(textHead + chunk*chunkEntry) }

@@ -113,7 +113,7 @@ func (d *decoder) decode(dst, frame []byte, r *Reader, primerID uint32) []byte {
 	if err == nil && primerID != 0 && d.primed[primerID] != r.file {
 		d.primed[primerID], err = r.file, d.zstd.ResetWithOptions(nil, zstd.WithDecoderDicts(r.primer(primerID)))
 	}
-	if err == nil {
+	if warm(frame); err == nil {
 		dst, err = d.zstd.DecodeAll(frame, dst)
 	}
 	if err != nil {

@@ -7,17 +7,18 @@ import (
 	"sort"
 
 	"github.com/packsearch/packsearch/internal/sqlfile"
+	"github.com/packsearch/packsearch/internal/text"
 )
 
 // A dictionary is sorted keys in blocks. An entry is the length of the prefix
 // that it shares with the one before, the rest of its key, its number of pages,
-// and the size of its postings. The index has eight bytes for each block and
-// for the end: the offsets of its entries and of their postings.
+// and the size of its postings. The index has, for each block and for the end,
+// the offsets of its entries and of their postings, and the head of its first key.
 type dictionary struct{ entries, index *sqlfile.Stream }
 
 const (
 	blockEntries = 32
-	indexEntry   = 8
+	indexEntry   = 16
 )
 
 // An Entry locates a term's postings.
@@ -36,6 +37,13 @@ func (d dictionary) block(i int) (entries []byte, postings int) {
 	b := d.index.At(i*indexEntry, 2*indexEntry)
 	start, end := int(binary.LittleEndian.Uint32(b)), int(binary.LittleEndian.Uint32(b[indexEntry:]))
 	return d.entries.At(start, end-start), int(binary.LittleEndian.Uint32(b[4:]))
+}
+
+// headOf returns a key's first bytes, which decide most comparisons without a look at the key.
+func headOf[T string | []byte](key T) uint64 {
+	var head [8]byte
+	copy(head[:], key)
+	return binary.BigEndian.Uint64(head[:])
 }
 
 // A cursor walks a dictionary. Its key is valid until the next step.
@@ -65,7 +73,11 @@ func (c *cursor) next() bool {
 // from yields the entries whose keys are start or later. A key is valid until the next.
 func (d dictionary) from(start string) iter.Seq2[[]byte, Entry] {
 	return func(yield func([]byte, Entry) bool) {
+		index, head := d.index.Window(), headOf(start)
 		after := sort.Search(d.blocks(), func(i int) bool {
+			if first := binary.BigEndian.Uint64(index.At(i*indexEntry+8, 8)); first != head {
+				return first > head
+			}
 			entries, _ := d.block(i)
 			first := sqlfile.Decoder[[]byte]{Rest: entries[1:]}
 			return string(first.Text()) > start
@@ -106,22 +118,22 @@ func newDictionaryWriter(w *sqlfile.Writer, name string) *dictionaryWriter {
 
 func (w *dictionaryWriter) add(key []byte, pages, size int) {
 	if w.count%blockEntries == 0 {
-		w.startBlock()
+		w.startBlock(key)
 	}
-	shared := commonPrefix(key, w.last)
+	shared := text.CommonPrefix(key, w.last)
 	w.buffer = sqlfile.AppendText(sqlfile.AppendNumber(w.buffer, shared), key[shared:])
 	w.buffer = sqlfile.AppendNumber(sqlfile.AppendNumber(w.buffer, pages), size)
 	w.last = append(w.last[:0], key...)
 	w.count, w.offset = w.count+1, w.offset+size
 }
 
-func (w *dictionaryWriter) startBlock() {
+func (w *dictionaryWriter) startBlock(first []byte) {
 	if len(w.buffer) > writeBuffer {
 		w.flush()
 	}
 	w.starts = binary.LittleEndian.AppendUint32(w.starts, uint32(w.entries.Len()+len(w.buffer)))
 	w.starts = binary.LittleEndian.AppendUint32(w.starts, uint32(w.offset))
-	w.last = w.last[:0]
+	w.starts, w.last = binary.BigEndian.AppendUint64(w.starts, headOf(first)), w.last[:0]
 }
 
 func (w *dictionaryWriter) flush() {
@@ -131,14 +143,6 @@ func (w *dictionaryWriter) flush() {
 }
 
 func (w *dictionaryWriter) finish() {
-	w.startBlock()
+	w.startBlock(nil)
 	w.flush()
-}
-
-func commonPrefix[T string | []byte](a, b T) int {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return n
 }

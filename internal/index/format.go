@@ -23,7 +23,7 @@ import (
 )
 
 // Format identifies packs of pages: "PkSr".
-var Format = sqlfile.Format{ID: 0x506b5372, Version: 1}
+var Format = sqlfile.Format{ID: 0x506b5372, Version: 2}
 
 // A Field is a part of a page that is weighted on its own.
 type Field int
@@ -82,6 +82,8 @@ type Row struct {
 }
 
 type span struct{ offset, size uint32 }
+
+func (s span) in(w *sqlfile.Window) []byte { return w.At(int(s.offset), int(s.size))[:s.size] }
 
 const (
 	rowSize       = 64

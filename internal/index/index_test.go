@@ -35,10 +35,13 @@ func build(t *testing.T, job Job, pages ...packsearch.Page) *Reader {
 // contents spells out a pack, in an order that does not depend on its pages' numbers.
 func contents(r *Reader) (lines []string) {
 	for key, entry := range r.words.from("") {
-		pages := r.AppendPages(nil, entry)
-		for _, page := range pages {
+		var postings Postings
+		r.Postings(&postings, entry, &Arena{})
+		for rank, page := range r.AppendPages(nil, entry) {
+			var posting Posting
+			postings.Read(&posting, uint32(rank))
 			line := fmt.Sprintf("%q %s", key, r.URL(page))
-			for _, place := range AppendPlaces(nil, r.postings.At(entry.Offset, entry.Size), page-pages[0], 1<<30) {
+			for _, place := range postings.AppendPlaces(nil, &posting, 1<<30, LastPlace) {
 				line += fmt.Sprintf(" %d:%d", place.Field(), place.Position())
 			}
 			lines = append(lines, line)
@@ -49,8 +52,8 @@ func contents(r *Reader) (lines []string) {
 	}
 	var e Excerpt
 	for page, row := range r.Rows() {
-		r.Excerpt(&e, uint32(page), 0, 0, 1<<20)
-		lines = append(lines, fmt.Sprintf("page %d %s %q", row.Rank, r.URL(uint32(page)), e.Text))
+		r.Excerpt(&e, page, 0, 0, 1<<20)
+		lines = append(lines, fmt.Sprintf("page %d %s %q", row.Rank, r.URL(page), e.Text))
 	}
 	slices.Sort(lines)
 	return lines

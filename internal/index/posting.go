@@ -1,40 +1,18 @@
 package index
 
-import (
-	"encoding/binary"
-	"math/bits"
-	"slices"
-
-	"github.com/packsearch/packsearch/internal/sqlfile"
-)
-
-// A posting says where one page has one term. It is a varint of the distance
-// from the previous page, with a code in its two low bits; the counts, if the
-// code does not give them; and each field's positions as varint distances.
-const (
-	onceInBody = iota
-	twiceInBody
-	countInBody // a varint follows
-	anyFields   // a byte follows with a bit for each field, then a varint for each bit
-)
+import "math/bits"
 
 // Counts holds how often each field of a page has a term.
 type Counts [FieldCount]uint32
 
-// Positions is the number of positions in the posting.
-func (c *Counts) Positions() int {
-	return int(c[Title]) + int(c[Description]) + int(c[URL]) + int(c[Labels]) + int(c[Body])
-}
-
-// BodyOnly reports whether the term is in no field but Body.
-func (c *Counts) BodyOnly() bool {
-	return c[Title]|c[Description]|c[URL]|c[Labels]|c[Heading] == 0
-}
-
 // A Place is a field and a position in it. Places sort by field.
 type Place uint32
 
-const positionBits = 28
+const (
+	positionBits = 28
+	// LastPlace is after every other.
+	LastPlace = ^Place(0)
+)
 
 // PlaceOf returns the place of a position in a field.
 func PlaceOf(f Field, position uint32) Place { return Place(uint32(f)<<positionBits | position) }
@@ -45,142 +23,79 @@ func (p Place) Field() Field { return Field(p >> positionBits) }
 // Position returns the place's position in its field.
 func (p Place) Position() uint32 { return uint32(p) & (1<<positionBits - 1) }
 
-// AppendPosting appends a posting with the sorted places, of which inHeadings are in headings.
-func AppendPosting(b []byte, distance uint32, places []Place, inHeadings uint32) []byte {
-	head := uint64(distance) << 2
-	switch n := len(places); {
-	case n == 0 || inHeadings > 0 || places[0].Field() != Body:
-		counts := Counts{Heading: inHeadings}
-		for _, p := range places {
-			counts[p.Field()]++
-		}
-		b = append(binary.AppendUvarint(b, head|anyFields), 0)
-		mask := len(b) - 1
-		for f, count := range counts {
-			if count > 0 {
-				b[mask] |= 1 << f
-				b = sqlfile.AppendNumber(b, count)
-			}
-		}
-	case n <= 2:
-		b = binary.AppendUvarint(b, head|uint64(n-1))
-	default:
-		b = sqlfile.AppendNumber(binary.AppendUvarint(b, head|countInBody), n)
-	}
-	var last Place
-	for _, p := range places {
-		last = max(last, PlaceOf(p.Field(), 0))
-		b = binary.AppendUvarint(b, uint64(p-last))
-		last = p
-	}
-	return b
+// A Posting says how often one page has one term, and how to read its positions: they are
+// the distances from each to the next, field by field, in as many bits as the greatest needs.
+type Posting struct {
+	Counts Counts
+	width  width
+	start  int // of the positions, in bits
 }
 
-// ReadPosting reads the posting at b[at:] up to its positions, and returns where they start.
-func ReadPosting(b []byte, at int, counts *Counts) (distance uint32, positions int) {
-	head, at := number(b, at)
-	*counts = Counts{}
-	switch code := head & 3; code {
-	case countInBody:
-		counts[Body], at = number(b, at)
-	case anyFields:
-		mask := b[at]
-		for at++; mask != 0; mask &= mask - 1 {
-			counts[bits.TrailingZeros8(mask)], at = number(b, at)
-		}
-	default:
-		counts[Body] = code + 1
-	}
-	return head >> 2, at
+// A width stands for the bits of each position. Four bits hold one.
+type width uint8
+
+const widthBits = 4
+
+var bitsOf = [1 << widthBits]uint8{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, positionBits}
+
+func (w width) bits() int { return int(bitsOf[w%(1<<widthBits)]) }
+
+// positions is their number.
+func (p *Posting) positions() int {
+	c := &p.Counts
+	return int(c[Title]) + int(c[Description]) + int(c[URL]) + int(c[Labels]) + int(c[Body])
 }
 
-// AppendPlaces appends the first places, at most some number, of the page that
-// is a distance after the first of some postings. It appends none if the page has no posting.
-func AppendPlaces(dst []Place, postings []byte, distance uint32, most int) []Place {
-	var counts Counts
-	_, at := ReadPosting(postings, 0, &counts)
-	for distance > 0 {
-		if at = SkipPositions(postings, at, counts.Positions()); at == len(postings) {
-			return dst
-		}
-		var step uint32
-		if step, at = ReadPosting(postings, at, &counts); step > distance {
-			return dst
-		}
-		distance -= step
-	}
-	for f := range Heading {
-		if n := min(int(counts[f]), most, len(postings)); n > 0 {
-			dst, most = slices.Grow(dst, n)[:len(dst)+n], most-n
-			at = readPositions(dst[len(dst)-n:], PlaceOf(f, 0), postings, at)
-		}
-	}
-	return dst
+// size is that of the positions, in bits.
+func (p *Posting) size() int { return p.positions() * p.width.bits() }
+
+// isMixed reports whether the term is in any field but Body.
+func (p *Posting) isMixed() bool {
+	c := &p.Counts
+	return c[Title]|c[Description]|c[URL]|c[Labels]|c[Heading] != 0
 }
 
-// readPositions fills places. Distances of one and two bytes are about as
-// common, so it tells them apart by arithmetic: a branch would be mispredicted.
-func readPositions(places []Place, place Place, b []byte, at int) int {
-	const more = 0x8080808080808080
-	for i := 0; i < len(places); {
-		if at+8 <= len(b) {
-			if word := binary.LittleEndian.Uint64(b[at:]); word&(word>>8)&more == 0 { // Then it has at least four.
-				for end := min(i+4, len(places)); i < end; i++ {
-					long := word >> 7 & 1
-					place += Place(word&0x7f | word>>1&0x3f80&-long)
-					places[i], word, at = place, word>>((8+8*long)&63), at+1+int(long)
-				}
-				continue
-			}
-		}
-		var distance uint32
-		distance, at = number(b, at)
-		place += Place(distance)
-		places[i], i = place, i+1
+// describe sets the counts and the width for sorted places, and turns those into distances.
+func (p *Posting) describe(places []Place) {
+	var last, all Place
+	for i, place := range places {
+		p.Counts[place.Field()]++
+		places[i], last = place-max(last, PlaceOf(place.Field(), 0)), place
+		all |= places[i]
 	}
-	return at
+	p.width = width(min(max(bits.Len32(uint32(all)), 2)-2, len(bitsOf)-1))
 }
 
-// SkipPositions returns the end of the n positions at b[at:].
-func SkipPositions(b []byte, at, n int) int {
-	for n > 0 && at+8 <= len(b) {
-		ends := ^binary.LittleEndian.Uint64(b[at:]) & 0x8080808080808080
-		if found := bits.OnesCount64(ends); found < n {
-			at, n = at+8, n-found
-			continue
-		}
-		for ; n > 1; n-- {
-			ends &= ends - 1
-		}
-		return at + bits.TrailingZeros64(ends)/8 + 1
+// writeDistances appends what describe made of the places.
+func (p *Posting) writeDistances(w *bitWriter, distances []Place) {
+	n := p.width.bits()
+	for ; len(distances) >= 2; distances = distances[2:] {
+		w.write(uint64(distances[0])|uint64(distances[1])<<n, 2*n)
 	}
-	for ; n > 0; at++ {
-		if b[at] < 0x80 {
-			n--
-		}
-	}
-	return at
-}
-
-func number(b []byte, at int) (n uint32, next int) {
-	for shift := uint32(0); ; shift += 7 {
-		c := b[at]
-		at++
-		n |= uint32(c&0x7f) << (shift & 31)
-		if c < 0x80 {
-			return n, at
-		}
+	if len(distances) > 0 {
+		w.write(uint64(distances[0]), n)
 	}
 }
 
-// AppendPages appends the pages that have a term.
-func (r *Reader) AppendPages(pages []uint32, entry Entry) []uint32 {
-	var page uint32
-	var counts Counts
-	for b, at := r.postings.At(entry.Offset, entry.Size), 0; at < len(b); {
-		distance, positions := ReadPosting(b, at, &counts)
-		page += distance
-		pages, at = append(pages, page), SkipPositions(b, positions, counts.Positions())
+// spareRoom is how many places readPositions may write beyond those wanted.
+const spareRoom = 3
+
+// readPositions fills places, but for the spare room, from the distances at a bit of b.
+// It returns how many it read, which is fewer if they pass a limit.
+func readPositions(places []Place, place, limit Place, b []byte, bit, width int) (n int) {
+	mask, wanted := lowBits(width), len(places)-spareRoom
+	for width &= 31; n < wanted && place <= limit || n == 0; n, bit = n+4, bit+4*width {
+		first := bitsAt(b, bit)
+		second := first >> (2 * width)
+		if 4*width > readBits {
+			second = bitsAt(b, bit+2*width)
+		}
+		four := places[n : n+4 : n+4]
+		four[0] = place + Place(first&mask)
+		four[1] = four[0] + Place(first>>width&mask)
+		four[2] = four[1] + Place(second&mask)
+		place = four[2] + Place(second>>width&mask)
+		four[3] = place
 	}
-	return pages
+	return min(n, wanted)
 }

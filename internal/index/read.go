@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
+	"iter"
 
 	"github.com/packsearch/packsearch/internal/sqlfile"
 	"github.com/packsearch/packsearch/internal/text"
@@ -14,12 +14,10 @@ import (
 // no error panic on a damaged file: their callers defer [sqlfile.Catch].
 type Reader struct {
 	Totals Totals
-	// Rows returns each page's row, by page number.
-	Rows func() []Row
 
-	file                             *sqlfile.File
-	records, text, primers, postings *sqlfile.Stream
-	words, stems                     dictionary
+	file                                   *sqlfile.File
+	rows, records, text, primers, postings *sqlfile.Stream
+	words, stems                           dictionary
 }
 
 // Map opens a pack for searching.
@@ -49,23 +47,13 @@ func (r *Reader) load() (err error) {
 	if m.Analysis != text.Version {
 		return fmt.Errorf("the pack has text analysis %d and this program has %d: upgrade the older program, or pack again", m.Analysis, text.Version)
 	}
-	pages := r.file.Stream("pages")
-	if m.Pages != pages.Len()/rowSize {
+	if r.rows = r.file.Stream("pages"); m.Pages != r.rows.Len()/rowSize {
 		sqlfile.Damaged("its page count is wrong")
 	}
 	r.Totals = m.Totals
 	r.records, r.text, r.postings = r.file.Stream("records"), r.file.Stream("text"), r.file.Stream("postings")
 	r.primers = r.file.Stream("primers")
 	r.words, r.stems = openDictionary(r.file, "words"), openDictionary(r.file, "stems")
-	r.Rows = sync.OnceValue(func() []Row {
-		rows := make([]Row, m.Pages)
-		for i := 0; i < len(rows); {
-			for b := pages.At(i*rowSize, min(256, len(rows)-i)*rowSize); len(b) > 0; b, i = b[rowSize:], i+1 {
-				rows[i].decode(b)
-			}
-		}
-		return rows
-	})
 	return nil
 }
 
@@ -75,15 +63,31 @@ func (r *Reader) Close() error { return r.file.Close() }
 // Size is the pack's length in bytes.
 func (r *Reader) Size() int { return r.file.Size() }
 
-// Postings returns the stream that each [Entry] points into.
-func (r *Reader) Postings() *sqlfile.Stream { return r.postings }
+// Row returns a page's row.
+func (r *Reader) Row(page uint32) (row Row) {
+	row.decode(r.rows.At(int(page)*rowSize, rowSize))
+	return row
+}
+
+// Rows yields each page's number and row. A row is valid until the next.
+func (r *Reader) Rows() iter.Seq2[uint32, *Row] {
+	return func(yield func(uint32, *Row) bool) {
+		var row Row
+		rows := r.rows.Window()
+		for page := range r.Totals.Pages {
+			if row.decode(rows.At(page*rowSize, rowSize)); !yield(uint32(page), &row) {
+				return
+			}
+		}
+	}
+}
 
 // Stamps calls visit with each page's number, URL and stamp.
 func (r *Reader) Stamps(visit func(page int, url, stamp string)) (err error) {
 	defer sqlfile.Catch(&err)
-	for page := range r.Totals.Pages {
-		d := sqlfile.Decoder[[]byte]{Rest: r.record(uint32(page))}
-		visit(page, string(d.Text()), string(d.Text()))
+	for page, row := range r.Rows() {
+		d := sqlfile.Decoder[[]byte]{Rest: r.record(row)}
+		visit(int(page), string(d.Text()), string(d.Text()))
 	}
 	return nil
 }

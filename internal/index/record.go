@@ -45,14 +45,14 @@ func readList(d *sqlfile.Decoder[string]) (list []string) {
 	return list
 }
 
-func (r *Reader) record(page uint32) []byte {
-	at := r.Rows()[page].record
-	return r.records.At(int(at.offset), int(at.size))
+func (r *Reader) record(row *Row) []byte {
+	return r.records.At(int(row.record.offset), int(row.record.size))
 }
 
 // Page returns a page without its content and sections.
 func (r *Reader) Page(page uint32) (p Page) {
-	d := sqlfile.Decoder[string]{Rest: string(r.record(page))}
+	row := r.Row(page)
+	d := sqlfile.Decoder[string]{Rest: string(r.record(&row))}
 	for _, s := range p.texts() {
 		*s = d.Text()
 	}
@@ -64,13 +64,27 @@ func (r *Reader) Page(page uint32) (p Page) {
 			p.Fields[name] = readList(&d)
 		}
 	}
-	row := &r.Rows()[page]
 	p.Created, p.Changed = Time(row.Created), Time(row.Changed)
 	return p
 }
 
 // URL returns a page's URL.
-func (r *Reader) URL(page uint32) string { return recordURL(r.record(page)) }
+func (r *Reader) URL(page uint32) string {
+	row := r.Row(page)
+	return recordURL(r.record(&row))
+}
+
+// Warm has the processor fetch what [Reader.Page] and [Reader.Excerpt] read first of some pages.
+func (r *Reader) Warm(pages []uint32) {
+	for _, page := range pages {
+		warm(r.rows.From(int(page) * rowSize)[:1])
+	}
+	for _, page := range pages {
+		row := r.Row(page)
+		warm(r.record(&row))
+		warm(r.text.From(int(row.text.offset))[:1])
+	}
+}
 
 func recordURL(record []byte) string {
 	d := sqlfile.Decoder[[]byte]{Rest: record}

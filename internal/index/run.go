@@ -22,7 +22,6 @@ type run struct {
 	locals      []localTerm
 	occurrences []occurrence
 	places      []Place
-	touched     uint32 // keeps the compiler from dropping the reads that warm the cache
 }
 
 type localTerm struct{ term, distance, count, inHeadings, end uint32 }
@@ -47,19 +46,21 @@ func (r *run) local(id uint32) uint32 {
 	return t.local
 }
 
-// settle turns the term numbers of the occurrences from first on into local ones. Doing so
-// for many at once lets the processor wait for their memory together.
-func (r *run) settle(first int) {
-	fresh, known := r.occurrences[first:], uint32(0)
+// settle turns the term numbers of the occurrences from first on into local ones. Like [warm],
+// it first has the processor fetch their terms together, and its result only keeps those reads.
+//
+//go:noinline
+func (r *run) settle(first int) (known uint32) {
+	fresh := r.occurrences[first:]
 	for _, o := range fresh {
 		known |= r.terms[o.local].page
 	}
-	r.touched = known
 	for i, o := range fresh {
 		local := r.local(o.local)
 		r.locals[local].count++
 		fresh[i].local = local
 	}
+	return known
 }
 
 func (r *run) inHeading(occurrence int) { r.locals[r.occurrences[occurrence].local].inHeadings++ }
@@ -80,7 +81,7 @@ func (r *run) endPage() {
 	for _, l := range r.locals {
 		head := len(r.log)
 		r.log = binary.LittleEndian.AppendUint64(r.log, uint64(l.term))
-		r.log = AppendPosting(r.log, l.distance, r.places[l.end-l.count:l.end], l.inHeadings)
+		r.log = appendLogged(r.log, l.distance, r.places[l.end-l.count:l.end], l.inHeadings)
 		size := uint32(len(r.log) - head - logHead)
 		binary.LittleEndian.PutUint32(r.log[head+4:], size)
 		r.terms[l.term].size += size
@@ -89,24 +90,53 @@ func (r *run) endPage() {
 	r.pages++
 }
 
+// appendLogged appends a posting as a run has it: the distance from the term's last page,
+// the width with a flag for other fields than Body, the counts, and the positions.
+func appendLogged(b []byte, distance uint32, places []Place, inHeadings uint32) []byte {
+	p := Posting{Counts: Counts{Heading: inHeadings}}
+	p.describe(places)
+	b = sqlfile.AppendNumber(b, distance)
+	if p.isMixed() {
+		b = append(b, byte(p.width)|isMixed)
+		for _, f := range mixedFields {
+			b = sqlfile.AppendNumber(b, p.Counts[f])
+		}
+	} else {
+		b = append(b, byte(p.width))
+	}
+	w := bitWriter{bytes: sqlfile.AppendNumber(b, p.Counts[Body])}
+	p.writeDistances(&w, places)
+	return w.finish()
+}
+
+// readLogged reads what appendLogged wrote, up to the positions.
+func readLogged(d *sqlfile.Decoder[[]byte], p *Posting) (distance uint32) {
+	distance, head := uint32(d.Number()), d.Number()
+	if *p = (Posting{width: width(head % isMixed)}); head&isMixed != 0 {
+		for _, f := range mixedFields {
+			p.Counts[f] = uint32(d.Number())
+		}
+	}
+	p.Counts[Body] = uint32(d.Number())
+	return distance
+}
+
 // spill writes each key and its postings in order, and empties the run.
 func (r *run) spill(w io.Writer) error {
 	type sortable struct {
-		prefix uint64 // decides most comparisons without following a pointer
-		term   uint32
+		head uint64
+		term uint32
 	}
 	order := make([]sortable, len(r.terms))
 	ends := make([]uint32, len(r.terms))
 	var end uint32
 	for i, t := range r.terms {
-		var prefix [8]byte
-		copy(prefix[:], t.key)
-		order[i], ends[i] = sortable{binary.BigEndian.Uint64(prefix[:]), uint32(i)}, end
+		order[i], ends[i] = sortable{headOf(t.key), uint32(i)}, end
 		end += t.size
 	}
 	slices.SortFunc(order, func(a, b sortable) int {
-		if a.prefix != b.prefix {
-			return cmp.Compare(a.prefix, b.prefix)
+		if a.head != b.head {
+			return cmp.Compare(a.head, b.head)
 		}
 		return strings.Compare(r.terms[a.term].key, r.terms[b.term].key)
 	})

@@ -51,7 +51,7 @@ func appendWordKey(b []byte, spelling string, language text.Language, joined boo
 	if stem == word && spelling == word {
 		return b
 	}
-	kept := commonPrefix(word, stem)
+	kept := text.CommonPrefix(word, stem)
 	return appendAsWritten(append(append(b, byte(kept)), stem[kept:]...), word, spelling)
 }
 

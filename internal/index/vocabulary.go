@@ -26,10 +26,9 @@ type term struct {
 	size  uint32 // of its postings
 }
 
-// shortSlot holds up to maxShort bytes of a token, and its language.
 type shortSlot struct {
-	low, high uint64
-	term      uint32
+	shortKey
+	term uint32
 }
 
 const (
@@ -69,13 +68,52 @@ func (v *vocabulary) term(key []byte) uint32 {
 	return id
 }
 
-// word returns the number of the term for a token of s.
-func (v *vocabulary) word(s string, token text.Token, language text.Language) uint32 {
-	word, tag := token.Text(s), byte(language)
+// A shortKey holds up to maxShort bytes of a token, and its tag. It is zero for a longer token.
+type shortKey struct{ low, high uint64 }
+
+func tagOf(token text.Token, language text.Language) byte {
 	if token.Flags&text.Joined != 0 {
-		tag |= joinedFlag
+		return byte(language) | joinedFlag
 	}
-	if len(word) > maxShort {
+	return byte(language)
+}
+
+func isPlain(token text.Token, language text.Language) bool {
+	return token.Flags&text.Plain != 0 && language.HasPlainCase()
+}
+
+func shortKeyOf(s string, token text.Token, language text.Language) shortKey {
+	n, lower := int(token.End-token.Start), uint64(0)
+	if n > maxShort {
+		return shortKey{}
+	}
+	if isPlain(token, language) {
+		lower = 0x2020202020202020
+	}
+	if s = s[token.Start:]; len(s) < 16 {
+		s += "                "
+	}
+	low, high := (text.Load(s)|lower)&(1<<uint(8*n)-1), (text.Load(s[8:])|lower)&(1<<uint(8*max(n-8, 0))-1)
+	return shortKey{low, high | uint64(tagOf(token, language))<<56}
+}
+
+// warm has the processor fetch the slots of many keys together.
+//
+//go:noinline
+func (v *vocabulary) warm(keys []shortKey) (sum uint64) {
+	for _, key := range keys {
+		sum += v.short[key.hash()&uint64(len(v.short)-1)].low
+	}
+	return sum
+}
+
+// word returns the number of the term for a token of s, given its short key.
+func (v *vocabulary) word(s string, token text.Token, language text.Language, key shortKey) uint32 {
+	if slot := v.slot(key); slot.low != 0 {
+		return slot.term
+	}
+	word, tag := token.Text(s), tagOf(token, language)
+	if key.low == 0 {
 		v.key = append(append(v.key[:0], word...), tag)
 		id, ok := v.long[string(v.key)]
 		if !ok {
@@ -85,23 +123,14 @@ func (v *vocabulary) word(s string, token text.Token, language text.Language) ui
 		}
 		return id
 	}
-	isPlain, lower := token.Flags&text.Plain != 0 && language.HasPlainCase(), uint64(0)
-	if isPlain {
-		lower = 0x2020202020202020
-	}
-	low, high := pack(s[token.Start:], len(word), lower)
-	high |= uint64(tag) << 56
-	if slot := v.slot(low, high); slot.low != 0 {
-		return slot.term
-	}
 	var id uint32
-	if isPlain {
+	if isPlain(token, language) {
 		v.key = appendWordKey(v.key[:0], strings.ToLower(word), language, false)
 		id = v.add(v.key)
 	} else {
 		id = v.analyse(word, language, tag)
 	}
-	*v.slot(low, high) = shortSlot{low, high, id}
+	*v.slot(key) = shortSlot{key, id}
 	if v.used++; 2*v.used > len(v.short) {
 		v.grow()
 	}
@@ -113,32 +142,22 @@ func (v *vocabulary) analyse(token string, language text.Language, tag byte) uin
 	spelling, joined := language.Lower(token), tag&joinedFlag != 0
 	if n := len(spelling); !joined && n > 0 && n <= maxShort && language.HasPlainCase() &&
 		strings.Trim(spelling, "abcdefghijklmnopqrstuvwxyz0123456789") == "" {
-		return v.word(spelling, text.Token{End: uint32(n), Flags: text.Plain}, language)
+		plain := text.Token{End: uint32(n), Flags: text.Plain}
+		return v.word(spelling, plain, language, shortKeyOf(spelling, plain, language))
 	}
 	v.key = appendWordKey(v.key[:0], spelling, language, joined)
 	return v.term(v.key)
 }
 
-// pack puts the first n bytes of s in two words, with the bits of lower set.
-func pack(s string, n int, lower uint64) (low, high uint64) {
-	if len(s) < 16 {
-		s += "                "
-	}
-	return (load(s) | lower) & (1<<uint(8*n) - 1), (load(s[8:]) | lower) & (1<<uint(8*max(n-8, 0)) - 1)
+func (key shortKey) hash() uint64 {
+	hash := key.low*0x9e3779b97f4a7c15 ^ key.high
+	return (hash ^ hash>>32) * 0xd6e8feb86659fd93 >> 36
 }
 
-func load(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
-// slot returns the word's slot, or the empty one where it belongs.
-func (v *vocabulary) slot(low, high uint64) *shortSlot {
-	hash := low*0x9e3779b97f4a7c15 ^ high
-	hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93 >> 36
-	for mask := uint64(len(v.short) - 1); ; hash++ {
-		if slot := &v.short[hash&mask]; slot.low == low && slot.high == high || slot.low == 0 {
+// slot returns the key's slot, or the empty one where it belongs.
+func (v *vocabulary) slot(key shortKey) *shortSlot {
+	for hash, mask := key.hash(), uint64(len(v.short)-1); ; hash++ {
+		if slot := &v.short[hash&mask]; slot.shortKey == key || slot.low == 0 {
 			return slot
 		}
 	}
@@ -149,7 +168,7 @@ func (v *vocabulary) grow() {
 	v.short = make([]shortSlot, 2*len(old))
 	for _, slot := range old {
 		if slot.low != 0 {
-			*v.slot(slot.low, slot.high) = slot
+			*v.slot(slot.shortKey) = slot
 		}
 	}
 }

@@ -8,11 +8,10 @@ import (
 	"github.com/maypok86/otter/v2"
 )
 
-// A Cache keeps what was decoded from any number of packs within one budget. It holds no results.
+// A Cache keeps what was looked up in any number of packs within one budget: the
+// forms of words, the places of phrases, the ceilings of scores, and filters. It holds no results.
 type Cache struct {
-	// The long lists of words fill any budget, and are the cheapest for their
-	// size to make again, so they may not push out the rest.
-	long, rest  *otter.Cache[cacheKey, sized]
+	entries     *otter.Cache[cacheKey, sized]
 	closedBytes atomic.Int64
 }
 
@@ -29,38 +28,29 @@ type cacheKey struct {
 // entryBytes is the memory of an entry beside its value and its key's text.
 const entryBytes = 400
 
-// NewCache returns a cache with a budget in bytes, 80 MiB if zero.
+// NewCache returns a cache with a budget in bytes, 64 MiB if zero.
 func NewCache(budget int64) *Cache {
-	share := func(quarters int64) *otter.Cache[cacheKey, sized] {
-		return otter.Must(&otter.Options[cacheKey, sized]{
-			MaximumWeight: uint64(max(cmp.Or(budget, 80<<20)/4*quarters, 1)),
-			Weigher: func(key cacheKey, value sized) uint32 {
-				return uint32(min(entryBytes+len(key.term.Text)+len(key.term.Also)+value.size(), math.MaxInt32))
-			},
-			Executor: func(upkeep func()) { upkeep() },
-		})
-	}
-	return &Cache{long: share(3), rest: share(1)}
+	return &Cache{entries: otter.Must(&otter.Options[cacheKey, sized]{
+		MaximumWeight: uint64(max(cmp.Or(budget, 64<<20), 1)),
+		Weigher: func(key cacheKey, value sized) uint32 {
+			return uint32(min(entryBytes+len(key.term.Text)+len(key.term.Also)+value.size(), math.MaxInt32))
+		},
+		Executor: func(upkeep func()) { upkeep() },
+	})}
 }
 
-func (c *Cache) get(key cacheKey) (sized, bool) {
-	if value, ok := c.long.GetIfPresent(key); ok {
-		return value, true
-	}
-	return c.rest.GetIfPresent(key)
+func (c *Cache) has(key cacheKey) bool {
+	_, ok := c.entries.GetEntryQuietly(key)
+	return ok
 }
 
 func cached[V sized](key cacheKey, build func() V) V {
-	c := key.pack.cache
-	if value, ok := c.get(key); ok {
+	entries := key.pack.cache.entries
+	if value, ok := entries.GetIfPresent(key); ok {
 		return value.(V)
 	}
 	value := build()
-	if l, ok := sized(value).(*list); ok && !l.hasPhrase() && l.size() > 2<<10 || value.size() > 1<<20 {
-		c.long.Set(key, value)
-	} else {
-		c.rest.Set(key, value)
-	}
+	entries.Set(key, value)
 	return value
 }
 
@@ -72,11 +62,9 @@ func (c *Cache) forget(pack *Pack) {
 		return
 	}
 	c.closedBytes.Store(0)
-	for _, entries := range [...]*otter.Cache[cacheKey, sized]{c.long, c.rest} {
-		for key := range entries.Keys() {
-			if key.pack.closed.Load() {
-				entries.Invalidate(key)
-			}
+	for key := range c.entries.Keys() {
+		if key.pack.closed.Load() {
+			c.entries.Invalidate(key)
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (c *column) add(id, label string, pages []uint32) {
 
 func (j *job) column(name string) *column {
 	return cached(cacheKey{pack: j.Pack, kind: "column", term: Term{Text: name}}, func() *column {
-		c := &column{groupOf: make([]uint32, len(j.rows)), groups: []group{{}}}
+		c := &column{groupOf: make([]uint32, j.index.Totals.Pages), groups: []group{{}}}
 		switch kind, within := countedKind(name); {
 		case within != nil && kind == "path":
 			for _, folder := range j.foldersIn(within[0]) {
@@ -92,50 +92,40 @@ func (c *column) sortValues() {
 
 func (j *job) byYear(kind string) map[int][]uint32 {
 	years := map[int][]uint32{}
-	for page := range j.rows {
-		if date := dateOf(kind, &j.rows[page]); date != 0 {
+	for page, row := range j.index.Rows() {
+		if date := dateOf(kind, row); date != 0 {
 			year := index.Time(date).Year()
-			years[year] = append(years[year], uint32(page))
+			years[year] = append(years[year], page)
 		}
 	}
 	return years
 }
 
 // counts counts the values of the matches, which the visitor's choices have not narrowed yet.
-func (j *job) counts(plan *Plan) map[string][]packsearch.FacetValue {
+func (j *job) counts(plan *Plan, matches index.PageSet) map[string][]packsearch.FacetValue {
 	if len(plan.Count) == 0 {
 		return nil
 	}
 	counts := make(map[string][]packsearch.FacetValue, len(plan.Count))
-	matches := map[string][]uint32{} // by the kind whose choice is lifted, if any
+	listed := "none" // the kind whose choice is lifted for j.pages, if any
 	for _, name := range plan.Count {
 		lifted, _ := countedKind(name)
 		if !slices.ContainsFunc(plan.Conditions, func(c Condition) bool { return c.Chosen && c.Kind == lifted }) {
 			lifted = ""
 		}
-		if _, ok := matches[lifted]; !ok {
-			matches[lifted] = j.matchesIn(j.allowed(plan.Conditions, lifted))
+		if lifted != listed {
+			j.set = append(j.set[:0], matches...)
+			j.narrow(j.set, plan.Conditions, func(c Condition) bool { return c.Chosen && c.Kind != lifted })
+			j.pages, listed = j.set.AppendTo(j.pages[:0]), lifted
 		}
 		c := j.column(name)
 		keep := len(c.values) // Any value may be among the largest once other parts add to it.
-		if j.site.Pages == len(j.rows) {
+		if j.site.Pages == j.index.Totals.Pages {
 			keep = maxCountValues
 		}
-		counts[name] = c.largest(c.count(matches[lifted]), keep)
+		counts[name] = c.largest(c.count(j.pages), keep)
 	}
 	return counts
-}
-
-func (j *job) matchesIn(allowed pageSet) []uint32 {
-	if allowed == nil {
-		return j.pages
-	}
-	pages, kept := make([]uint32, len(j.pages)), uint64(0)
-	for _, page := range j.pages {
-		pages[kept] = page
-		kept += allowed[page/64] >> (page % 64) & 1
-	}
-	return pages[:kept]
 }
 
 // count returns the number of pages that have each value.

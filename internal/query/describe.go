@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"net/url"
-	"slices"
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/internal/index"
@@ -12,10 +11,12 @@ import (
 
 // describe makes the results for pages, but for their scores.
 func (j *job) describe(plan *Plan, pages []uint32) []packsearch.Result {
-	clauses := j.bind(plan.Clauses)
+	j.index.Warm(pages)
+	clauses, described := j.bind(plan.Clauses), j.newSet()
+	described.Add(pages...)
 	for i, c := range clauses {
 		if c.Late {
-			clauses[i].list = j.listWithin(plan, c.Term, slices.Sorted(slices.Values(pages)))
+			clauses[i].list = j.listWithin(plan, c.Term, described)
 		}
 	}
 	shown := major(clauses)
@@ -24,7 +25,8 @@ func (j *job) describe(plan *Plan, pages []uint32) []packsearch.Result {
 			shown = append(shown, bound{&boost, j.list(boost.Term)})
 		}
 	}
-	results := make([]packsearch.Result, len(pages))
+	j.chooseAny(pages)
+	spots, results := j.locateAll(shown), make([]packsearch.Result, len(pages))
 	for i, page := range pages {
 		j.check()
 		p := j.index.Page(page)
@@ -32,15 +34,15 @@ func (j *job) describe(plan *Plan, pages []uint32) []packsearch.Result {
 			URL: p.URL, Title: p.Title, Language: p.Language, Type: cmp.Or(p.Type, "html"),
 			Created: p.Created, Changed: p.Changed, Image: p.Image, Tags: p.Tags, Fields: p.Fields,
 		}
-		j.findRuns(shown, page)
+		j.findRuns(spots, j.chosen.Index(page))
 		if hits := j.hitsIn(index.Title, 0, allPositions); len(hits) > 0 {
 			j.tokens, _ = text.Scan(j.tokens[:0], p.Title, 0)
 			results[i].TitleHighlights = highlights(j.tokens, hits)
 		}
 		j.addSnippet(&results[i], page, p.Description, shown)
-		if plan.Explain {
-			results[i].Explanation = j.explain(plan, clauses, page)
-		}
+	}
+	if plan.Explain {
+		j.explain(plan, clauses, pages, results)
 	}
 	return results
 }

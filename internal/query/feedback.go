@@ -56,7 +56,7 @@ func (s *search) addFeedback(plan *Plan, head []Candidate) {
 
 // sample returns the telling words of a page's title and opening.
 func (j *job) sample(page uint32) string {
-	title := clipBytes(j.index.Page(page).Title, maxSnippet)
+	title, language := clipBytes(j.index.Page(page).Title, maxSnippet), j.index.Row(page).Language
 	j.tokens, _ = text.Scan(j.tokens[:0], title, 0)
 	j.index.Excerpt(&j.excerpt, page, 0, 0, feedbackWords)
 	words := j.snippet[:0]
@@ -65,7 +65,7 @@ func (j *job) sample(page uint32) string {
 			if token.Position >= feedbackWords || token.End-token.Start < 3 || token.Flags&(text.Joined|text.Unspaced) != 0 {
 				continue
 			}
-			if word := text.Lower(token.Text(s)); !text.StopIn(word).Has(j.languages[page]) && !text.IsVague(word) && isSpelt(word) {
+			if word := text.Lower(token.Text(s)); !text.StopIn(word).Has(language) && !text.IsVague(word) && isSpelt(word) {
 				words = append(append(words, word...), ' ')
 			}
 		}

@@ -10,44 +10,39 @@ import (
 	"github.com/packsearch/packsearch/internal/text"
 )
 
-// allowed returns the pages that pass the conditions, but for the visitor's
-// choice of the kind that is lifted. It returns nil when all pages do.
-func (j *job) allowed(conditions []Condition, lifted string) (allowed pageSet) {
+// narrow keeps the pages of a set that pass those of the conditions that apply.
+func (j *job) narrow(pages index.PageSet, conditions []Condition, applies func(Condition) bool) {
 	for _, c := range conditions {
-		if c.Chosen && c.Kind == lifted {
-			continue
-		}
-		if allowed == nil {
-			allowed = slices.Repeat(pageSet{^uint64(0)}, (len(j.rows)+63)/64)
-		}
-		for i, word := range j.having(c.Kind, c.Values...) {
-			if c.Not {
-				word = ^word
-			}
-			allowed[i] &= word
+		switch {
+		case !applies(c):
+		case c.Not:
+			pages.AndNot(j.having(c.Kind, c.Values...))
+		default:
+			pages.And(j.having(c.Kind, c.Values...))
 		}
 	}
-	return allowed
 }
 
+type cachedSet struct{ index.PageSet }
+
+func (s cachedSet) size() int { return 8 * len(s.PageSet) }
+
 // having returns the pages that have one of a kind's values.
-func (j *job) having(kind string, values ...string) pageSet {
+func (j *job) having(kind string, values ...string) index.PageSet {
 	var all strings.Builder
 	for _, value := range values {
 		all.WriteString(strings.ReplaceAll(value, "\x00", ""))
 		all.WriteByte(0)
 	}
 	key := cacheKey{pack: j.Pack, kind: "having", term: Term{Text: kind, Also: all.String()}}
-	return cached(key, func() pageSet {
-		set := newPageSet(len(j.rows))
+	return cached(key, func() cachedSet {
+		set := index.NewPageSet(j.index.Totals.Pages)
 		for _, value := range values {
 			j.check()
-			for _, page := range j.pagesWith(kind, strings.TrimSpace(strings.ReplaceAll(value, "\x00", ""))) {
-				set.add(page)
-			}
+			set.Add(j.pagesWith(kind, strings.TrimSpace(strings.ReplaceAll(value, "\x00", "")))...)
 		}
-		return set
-	})
+		return cachedSet{set}
+	}).PageSet
 }
 
 // pagesWith returns the pages that have a value, in any order and perhaps more than once.
@@ -55,9 +50,9 @@ func (j *job) pagesWith(kind, value string) (pages []uint32) {
 	switch kind {
 	case "created", "changed":
 		start, end, _ := dateRange(value)
-		for page := range j.rows {
-			if date := dateOf(kind, &j.rows[page]); start <= date && date < end {
-				pages = append(pages, uint32(page))
+		for page, row := range j.index.Rows() {
+			if date := dateOf(kind, row); start <= date && date < end {
+				pages = append(pages, page)
 			}
 		}
 		return pages
@@ -139,9 +134,9 @@ func (l pageList) size() int { return 4 * len(l) }
 // between returns the pages whose URLs are from first up to but not including end.
 func (j *job) between(first, end string) []uint32 {
 	byURL := cached(cacheKey{pack: j.Pack, kind: "by URL"}, func() pageList {
-		pages := make(pageList, len(j.rows))
-		for page := range j.rows {
-			pages[j.rows[page].Rank] = uint32(page)
+		pages := make(pageList, len(j.factors))
+		for page, f := range j.factors {
+			pages[f.rank] = uint32(page)
 		}
 		return pages
 	})

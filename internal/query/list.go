@@ -1,188 +1,109 @@
 package query
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/packsearch/packsearch/internal/index"
 )
 
-// A list is the pages that match a term, each with its score and the way to its positions.
-// It is small, because a busy site's lists must fit in the cache.
-type list struct {
-	// A short list has pages, and a long one a set.
-	pages []uint32
-	set   rankedSet
-	// scores are fractions of fullScore, in the order of the pages.
-	scores []uint16
-	// from has, if there are several sources, a bit for each that has the page. Every eighth shares one.
-	from    []uint8
-	sources []source
-}
-
-const fullScore = math.MaxUint16
-
-// A source is the postings of one word or phrase that a list draws on.
+// A source is a word or a phrase that a term draws on.
 type source struct {
 	index.Entry
-	own  []byte // in place of the pack's postings
+	own  index.Written // in place of the pack's postings
 	tier tier
 	// words is the length of a match, or wholeCompound.
 	words uint16
-	// marks has an entry for every markEvery postings, and then the end.
-	marks []mark
 }
 
-const (
-	wholeCompound = 0
-	markEvery     = 8
-)
+const wholeCompound = 0
 
-// A mark is the page of a posting, and its offset among the source's.
-type mark struct{ page, offset uint32 }
+// sources are all those of a term.
+type sources []source
 
-func (l *list) size() int {
-	n := 4*cap(l.pages) + 12*len(l.set.before) + 2*len(l.scores) + len(l.from) + 80*cap(l.sources)
-	for i := range l.sources {
-		n += cap(l.sources[i].own) + 8*cap(l.sources[i].marks)
+func (all sources) size() int {
+	n := 64 * cap(all)
+	for i := range all {
+		n += cap(all[i].own.Bytes)
 	}
 	return n
 }
 
-func (l *list) len() int { return len(l.scores) }
-
-func (l *list) hasPhrase() bool { return len(l.sources) > 0 && l.sources[0].own != nil }
-
-func byLength(a, b *list) int { return cmp.Compare(a.len(), b.len()) }
-
-func (l *list) appendPages(pages []uint32) []uint32 {
-	return l.set.appendTo(append(slices.Grow(pages, l.len()), l.pages...))
+// A list is the pages that match a term. It reads them where they lie, and lasts for one query.
+type list struct {
+	term     Term
+	sources  sources
+	postings []index.Postings // by source
+	view     *view
+	plan     *Plan // if the list is good for this plan alone
+	// These are found when they are first needed.
+	set   index.PageSet
+	pages int
 }
 
-// find returns a page's index in the list.
-func (l *list) find(page uint32) (int, bool) {
-	if l.set.pageSet != nil {
-		return l.set.find(page)
+// open makes a term's list of its sources.
+func (j *job) open(term Term, from sources) *list {
+	if j.opened == len(j.lists) {
+		j.lists = append(j.lists, &list{})
 	}
-	return slices.BinarySearch(l.pages, page)
-}
-
-// score returns a page's score, from 0 to 1.
-func (l *list) score(page uint32) float32 {
-	if i, ok := l.find(page); ok {
-		return float32(l.scores[i]) / fullScore
-	}
-	return 0
-}
-
-// decoded is a posting of a source.
-type decoded struct {
-	page  uint32
-	count float32
-}
-
-// merge makes one list of the sources.
-func (j *job) merge(sources []source, loose bool) *list {
-	all, ends := j.decoded[:0], make([]int, len(sources))
-	for i := range sources {
-		j.check()
-		all = j.decode(all, &sources[i])
-		ends[i] = len(all)
-	}
-	j.decoded = all
-	l, weights := &list{sources: slices.Clone(sources)}, tierWeights[loose]
-	if len(all) == 0 {
-		return l
-	}
-	n := len(all)
-	if len(sources) > 1 || j.isLong(n) {
-		j.set = append(j.set[:0], make(pageSet, (len(j.rows)+63)/64)...)
-		for _, d := range all {
-			j.set.add(d.page)
-		}
-		l.set, n = j.set.ranked()
-	}
-	l.scores = make([]uint16, n)
-	if len(sources) == 1 {
-		for i, d := range all {
-			l.scores[i] = j.quantize(d.page, weights[sources[0].tier]*saturate(d.count))
-		}
-	} else {
-		j.combine(l, ends, weights)
-	}
-	switch {
-	case j.isLong(n):
-		l.set.pageSet = slices.Clone(j.set)
-	case len(sources) > 1:
-		l.pages, l.set = j.set.appendTo(make([]uint32, 0, n)), rankedSet{}
-	default:
-		l.pages = make([]uint32, n)
-		for i, d := range all {
-			l.pages[i] = d.page
+	l := j.lists[j.opened]
+	j.opened++
+	*l = list{term: term, sources: from, postings: append(l.postings[:0], make([]index.Postings, len(from))...), view: j.view}
+	for i, s := range from {
+		if s.own.Pages > 0 {
+			j.index.Written(&l.postings[i], s.own, &j.arena)
+		} else {
+			j.index.Postings(&l.postings[i], s.Entry, &j.arena)
 		}
 	}
 	return l
 }
 
-func (j *job) isLong(pages int) bool { return pages*64 > len(j.rows) }
-
-func (j *job) quantize(page uint32, score float32) uint16 {
-	return uint16(score*j.prior[page]*(fullScore-1)) + 1
+// held returns the list that the query has opened for a term, or nil. The plan may be nil.
+func (j *job) held(term Term, plan *Plan) *list {
+	for _, l := range j.lists[:j.opened] {
+		if l.term == term && l.view == j.view && (l.plan == nil || l.plan == plan) {
+			return l
+		}
+	}
+	return nil
 }
 
-func (j *job) postings(s *source, start, end int) []byte {
-	if s.own != nil {
-		return s.own[start:end]
+// setOf returns a list's pages, which the caller must not change.
+func (j *job) setOf(l *list) index.PageSet {
+	if l.set == nil {
+		l.set = index.Union(l.postings, j.index.Totals.Pages, &j.arena)
 	}
-	return j.index.Postings().At(s.Offset+start, end-start)
+	return l.set
 }
 
-// decode appends a source's postings to all, and marks them.
-func (j *job) decode(all []decoded, s *source) []decoded {
-	b := j.postings(s, 0, s.Size)
-	s.marks = make([]mark, 0, min(s.Pages, s.Size)/markEvery+2)
-	var page uint32
-	var counts index.Counts
-	for at, n := 0, 0; at < len(b); n++ {
-		distance, positions := index.ReadPosting(b, at, &counts)
-		if page += distance; n%markEvery == 0 {
-			s.marks = append(s.marks, mark{page, uint32(at)})
-		}
-		count := float32(counts[index.Body]) * j.weights[index.Body][page]
-		if !counts.BodyOnly() {
-			for f, n := range counts {
-				if n > 0 && index.Field(f) != index.Body {
-					count += float32(float32(n) * j.weights[f][page])
-				}
-			}
-		}
-		all = append(all, decoded{page, count})
-		at = index.SkipPositions(b, positions, counts.Positions())
+// lenOf counts a list's pages.
+func (j *job) lenOf(l *list) int {
+	if len(l.sources) == 1 {
+		return l.sources[0].Pages + l.sources[0].own.Pages
 	}
-	s.marks = append(s.marks, mark{math.MaxUint32, uint32(len(b))})
-	return all
+	if l.pages == 0 && len(l.sources) > 0 {
+		l.pages = j.setOf(l).Len()
+	}
+	return l.pages
 }
 
-// combine scores pages that may have several of the sources, whose decoded postings end at ends.
-// Each tier adds, at its weight, what it raises the saturated count by.
-func (j *job) combine(l *list, ends []int, weights [tierCount]float32) {
-	l.from = make([]uint8, l.len())
-	j.tiers = append(j.tiers[:0], make([][tierCount]float32, l.len())...)
-	start := 0
-	for s, end := range ends {
-		tier, bit := l.sources[s].tier, uint8(1)<<(s%8)
-		for _, d := range j.decoded[start:end] {
-			i, _ := l.set.find(d.page)
-			j.tiers[i][tier] += d.count
-			l.from[i] |= bit
-		}
-		start = end
+func (j *job) newSet() index.PageSet { return j.arena.Set(j.index.Totals.Pages) }
+
+// common returns a new set of the pages that are in all the lists.
+func (j *job) common(lists []*list) index.PageSet {
+	set := j.arena.Clone(j.every)
+	for _, l := range lists {
+		set.And(j.setOf(l))
 	}
-	j.listed = l.set.appendTo(j.listed[:0])
-	for i, page := range j.listed {
-		counts := &j.tiers[i]
-		a, b, c := saturate(counts[exact]), saturate(counts[exact]+counts[inflected]), saturate(counts[exact]+counts[inflected]+counts[derived])
-		l.scores[i] = j.quantize(page, weights[exact]*a+weights[inflected]*(b-a)+weights[derived]*(c-b))
-	}
+	return set
+}
+
+// choose makes pages, which are in order, those that scoresOf and locate are about.
+func (j *job) choose(pages []uint32) { j.chosen.Select(pages, j.index.Totals.Pages) }
+
+// chooseAny is choose for pages in any order.
+func (j *job) chooseAny(pages []uint32) {
+	j.pages = append(j.pages[:0], pages...)
+	slices.Sort(j.pages)
+	j.choose(j.pages)
 }

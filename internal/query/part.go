@@ -42,13 +42,15 @@ type Request struct {
 	Describe, Rescore []uint32
 	Fit               []Term
 
-	held *held
+	// workspace, unless nil, is kept by the one who asks from one request of a query to the next.
+	workspace **workspace
 }
 
 // Complete asks for what starts with a folded prefix: words, or the Names of a kind.
 type Complete struct {
 	Prefix, Names string
 	Compounds     bool // among the words
+	Keep          int
 }
 
 // Near asks for the words that are a few edits from a folded word or, with Prefix, start so.
@@ -109,6 +111,7 @@ const (
 	titleTerm                   // the whole title
 	headingTerm                 // a whole heading
 	foldedTerm                  // one folded word, where no score is needed
+	noTerm                      // what no query asks for
 )
 
 // A Plan is a query, decided.

@@ -16,17 +16,18 @@ type run struct {
 	field, ahead []index.Place
 }
 
-func (j *job) findRuns(clauses []bound, page uint32) {
+// findRuns reads the places of a chosen page, given each clause's spots.
+func (j *job) findRuns(spots [][]spotID, chosen int) {
 	most := allPlaces
-	if len(clauses) == 1 {
+	if len(spots) == 1 {
 		most = 2 * snippetWords // The first passage is as good as any.
 	}
 	places := j.places[0][:0]
 	j.runs = j.runs[:0]
-	for i, c := range clauses {
-		for s, along := range c.sourcesAt(page) {
+	for i := range spots {
+		for s := range j.spotsFrom(spots[i][chosen]) {
 			had := len(places)
-			if places = j.appendPlaces(places, s, page, along, most); len(places) > had {
+			if places = s.appendPlaces(places, most, index.LastPlace); len(places) > had {
 				j.runs = append(j.runs, run{places: places[had:], clause: i, words: s.words})
 			}
 		}

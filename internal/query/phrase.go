@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -14,24 +15,19 @@ type phrasePart struct {
 	offset index.Place
 }
 
-// withAll leaves in j.listed the pages that have every token of s, in any order, and
-// returns the tokens' lists with the shortest first. Within may be nil.
-func (j *job) withAll(s string, tokens []text.Token, kind TermKind, within *list) []phrasePart {
-	parts, lists := make([]phrasePart, 0, len(tokens)), make([]*list, 0, len(tokens)+1)
+// withAll returns the pages that have every token of s, in any order, and
+// unless there are none the tokens' lists, with the shortest first.
+func (j *job) withAll(s string, tokens []text.Token, kind TermKind) (index.PageSet, []phrasePart) {
+	pages, parts := j.arena.Clone(j.every), make([]phrasePart, 0, len(tokens))
 	for _, token := range tokens {
 		l := j.list(Term{Kind: kind, Text: token.Text(s)})
-		if l.len() == 0 {
-			j.listed = j.listed[:0]
-			return nil
+		if pages.And(j.setOf(l)); pages.IsEmpty() {
+			return pages, nil
 		}
-		parts, lists = append(parts, phrasePart{l, index.Place(token.Position)}), append(lists, l)
+		parts = append(parts, phrasePart{l, index.Place(token.Position)})
 	}
-	if within != nil {
-		lists = append(lists, within)
-	}
-	j.listed = j.common(j.listed, lists)
-	slices.SortStableFunc(parts, func(a, b phrasePart) int { return byLength(a.list, b.list) })
-	return parts
+	slices.SortStableFunc(parts, func(a, b phrasePart) int { return cmp.Compare(j.lenOf(a.list), j.lenOf(b.list)) })
+	return pages, parts
 }
 
 // A Spread describes a compound or a phrase without reading positions, which is slow where its words are common.
@@ -48,77 +44,92 @@ func (j *job) spread(term Term) Spread {
 		for _, s := range j.appendWord(nil, whole, term.Kind, exact) {
 			spread.Whole += s.Pages
 		}
-		j.withAll(term.Text, parts, term.Kind, nil)
-		spread.Parts = len(j.listed)
+		pages, _ := j.withAll(term.Text, parts, term.Kind)
+		spread.Parts = pages.Len()
 		return spread
 	})
 }
 
-// listWithin returns a list that is right for some pages, in order, which are all that a plan can match.
+// listWithin returns a list that is right for some pages, which are all that a plan can match.
 // If they are few, it looks at them alone; if not, the whole list is worth making and keeping.
-func (j *job) listWithin(plan *Plan, term Term, pages []uint32) *list {
-	return j.hold(term, plan, func() *list {
-		if l, ok := j.cache.get(cacheKey{pack: j.Pack, view: j.view, term: term}); ok {
-			return l.(*list)
+func (j *job) listWithin(plan *Plan, term Term, pages index.PageSet) *list {
+	if l := j.held(term, plan); l != nil {
+		return l
+	}
+	if !j.cache.has(j.sourcesKey(term)) {
+		if spread := j.spread(term); 2*(pages.Len()+8) < spread.Parts-spread.Whole {
+			l := j.open(term, j.sourcesOf(term, pages))
+			l.plan = plan
+			return l
 		}
-		// A whole list reads positions where the parts stand apart, and either kind reads the whole word's postings.
-		if spread := j.spread(term); 2*len(pages)+spread.Whole/4 > spread.Parts-spread.Whole {
-			return j.list(term)
-		}
-		return j.build(term, &list{pages: pages, scores: make([]uint16, len(pages))})
-	})
+	}
+	return j.list(term)
 }
 
 // phrase returns a source for the places where the tokens of s stand in a row. It may have no pages.
 // It passes over the pages that have s as one word, since reading positions is slow and they match anyway.
-func (j *job) phrase(s string, tokens []text.Token, kind TermKind, within *list, asOneWord []source) (found source) {
-	parts := j.withAll(s, tokens, kind, within)
+func (j *job) phrase(s string, tokens []text.Token, kind TermKind, within index.PageSet, asOneWord sources) source {
+	pages, parts := j.withAll(s, tokens, kind)
+	if within != nil {
+		pages.And(within)
+	}
 	if len(asOneWord) > 0 {
-		matched := newPageSet(len(j.rows))
-		for _, whole := range asOneWord {
-			if whole.tier == exact {
-				for _, page := range j.index.AppendPages(make([]uint32, 0, min(whole.Pages, len(j.rows))), whole.Entry) {
-					matched.add(page)
-				}
-			}
-		}
-		j.listed = slices.DeleteFunc(j.listed, matched.has)
+		whole := slices.DeleteFunc(slices.Clone(asOneWord), func(s source) bool { return s.tier != exact })
+		pages.AndNot(j.setOf(j.open(Term{Kind: noTerm}, whole)))
 	}
-	var last uint32
-	for i, page := range j.listed {
-		if i%64 == 0 {
-			j.check()
-		}
-		j.places[0] = j.placesOf(j.places[0], parts[0].list, page, allPlaces)
-		starts := startsOf(j.places[0], parts[0].offset)
-		for k := 1; k < len(parts) && len(starts) > 0; k++ {
-			j.places[1] = j.placesOf(j.places[1], parts[k].list, page, allPlaces)
-			starts = followedBy(starts, j.places[1], parts[k].offset)
-		}
-		if len(starts) > 0 {
-			found.own, last = index.AppendPosting(found.own, page-last, starts, 0), page
-			found.Pages++
-		}
+	j.candidates = pages.AppendTo(j.candidates[:0])
+	for batch := range slices.Chunk(j.candidates, 256) {
+		j.check()
+		j.addPhrases(batch, parts)
 	}
-	found.own, found.Size = slices.Clone(found.own), len(found.own)
-	found.words = uint16(min(tokens[len(tokens)-1].Position+1, math.MaxUint16))
-	return found
+	return source{own: j.writer.Finish(j.index.Totals.Pages), words: uint16(min(tokens[len(tokens)-1].Position+1, math.MaxUint16))}
 }
 
-// startsOf moves places back by an offset, in place.
-func startsOf(places []index.Place, offset index.Place) []index.Place {
-	starts := places[:0]
-	for _, place := range places {
-		if place.Position() >= uint32(offset) {
+// addPhrases gives j.writer the places at which some pages have the parts in a row. It goes
+// part by part rather than page by page, so that the pages' postings are fetched together.
+func (j *job) addPhrases(pages []uint32, parts []phrasePart) {
+	starts, ends := j.places[0][:0], make([]int, len(pages)) // where each page's starts end
+	for n, part := range parts {
+		j.choose(pages)
+		j.forgetSpots()
+		spots, begin, kept, size := j.locate(part.list), 0, 0, 0
+		for i, page := range pages {
+			if n == 0 {
+				j.places[1] = j.placesOf(j.places[1], spots[i], allPlaces, index.LastPlace)
+				starts = appendStarts(starts, j.places[1], part.offset)
+			} else {
+				before := starts[begin:ends[i]:ends[i]]
+				j.places[1], begin = j.placesOf(j.places[1], spots[i], allPlaces, before[len(before)-1]+part.offset), ends[i]
+				starts = appendFollowed(starts[:size], before, j.places[1], part.offset)
+			}
+			if len(starts) > size {
+				pages[kept], ends[kept], kept, size = page, len(starts), kept+1, len(starts)
+			}
+		}
+		if pages = pages[:kept]; kept == 0 {
+			break
+		}
+	}
+	j.places[0] = starts
+	begin := 0
+	for i, page := range pages {
+		j.writer.Add(page, starts[begin:ends[i]])
+		begin = ends[i]
+	}
+}
+
+// appendStarts appends places, moved back by an offset.
+func appendStarts(starts, places []index.Place, offset index.Place) []index.Place {
+	for i, place := range places {
+		if place.Position() >= uint32(offset) && (i == 0 || place != places[i-1]) {
 			starts = append(starts, place-offset)
 		}
 	}
-	return slices.Compact(starts)
+	return starts
 }
 
-// followedBy keeps the starts that have a place at the offset.
-func followedBy(starts, places []index.Place, offset index.Place) []index.Place {
-	kept := starts[:0]
+// appendFollowed appends the starts that have a place at the offset.
+func appendFollowed(kept, starts, places []index.Place, offset index.Place) []index.Place {
 	for _, start := range starts {
 		if places = from(places, start+offset); len(places) > 0 && places[0] == start+offset {
 			kept = append(kept, start)

@@ -10,62 +10,71 @@ import (
 
 const allPlaces = math.MaxInt32
 
-// sourcesAt yields the sources that may have a page, and how far along the list it is, from 0 to 1.
-func (l *list) sourcesAt(page uint32) iter.Seq2[*source, float32] {
-	return func(yield func(*source, float32) bool) {
-		i, ok := l.find(page)
-		if !ok {
-			return
+// A spot is the posting of one source on a chosen page.
+type spot struct {
+	index.Posting
+	*source
+	postings *index.Postings
+	next     spotID // of the same list and page
+}
+
+// A spotID is a place in j.spots, or zero for none.
+type spotID int32
+
+func (j *job) forgetSpots() { j.spots, j.firstSpots = append(j.spots[:0], spot{}), j.firstSpots[:0] }
+
+// locate returns the first spot of a list on each chosen page.
+func (j *job) locate(l *list) []spotID {
+	had, pages := len(j.spots), len(j.chosen.Pages)
+	j.firstSpots = append(j.firstSpots, make([]spotID, pages)...)
+	first := j.firstSpots[len(j.firstSpots)-pages:]
+	for s := len(l.sources) - 1; s >= 0; s-- {
+		p := &l.postings[s]
+		for _, f := range j.among(p) {
+			id := spotID(len(j.spots))
+			j.spots, first[f.Index] = append(j.spots, spot{source: &l.sources[s], postings: p, next: first[f.Index]}), id
+			p.Read(&j.spots[id].Posting, f.Rank)
 		}
-		from := uint8(1)
-		if l.from != nil {
-			from = l.from[i]
-		}
-		for s := range l.sources {
-			if from>>(s%8)&1 != 0 && !yield(&l.sources[s], (float32(i)+0.5)/float32(l.len())) {
-				return
-			}
+	}
+	for i := had; i < len(j.spots); i++ {
+		j.spots[i].postings.Warm(&j.spots[i].Posting)
+	}
+	return first
+}
+
+// locateAll locates each clause, and forgets other spots.
+func (j *job) locateAll(clauses []bound) [][]spotID {
+	j.forgetSpots()
+	all := make([][]spotID, len(clauses))
+	for i, c := range clauses {
+		all[i] = j.locate(c.list)
+	}
+	return all
+}
+
+// spotsFrom yields a spot and those that follow it.
+func (j *job) spotsFrom(id spotID) iter.Seq[*spot] {
+	return func(yield func(*spot) bool) {
+		for id != 0 && yield(&j.spots[id]) {
+			id = j.spots[id].next
 		}
 	}
 }
 
-// markBefore returns the last mark that is not after a page, or else the first. It searches
-// outward from where the page should be, which touches less memory than from the ends.
-func (s *source) markBefore(page uint32, along float32) int {
-	end := len(s.marks) - 1
-	low := min(int(along*float32(s.Pages))/markEvery, end-1)
-	high := low + 1
-	for step := 2; low > 0 && s.marks[low].page > page; step *= 2 {
-		low, high = max(low-step, 0), low
-	}
-	for step := 2; s.marks[high].page <= page; step *= 2 {
-		low, high = high, min(high+step, end)
-	}
-	for n := high - low; n > 1; n -= n / 2 { // a binary search with no branch to mispredict
-		low += n / 2 &^ int((int64(page)-int64(s.marks[low+n/2].page))>>63)
-	}
-	return low
-}
-
-// appendPlaces appends the first places, at most some number, at which a page has a source.
-func (j *job) appendPlaces(places []index.Place, s *source, page uint32, along float32, most int) []index.Place {
-	first := s.markBefore(page, along)
-	at := s.marks[first]
-	if at.page > page {
-		return places
-	}
-	return index.AppendPlaces(places, j.postings(s, int(at.offset), int(s.marks[first+1].offset)), page-at.page, most)
+func (s *spot) appendPlaces(places []index.Place, most int, limit index.Place) []index.Place {
+	return s.postings.AppendPlaces(places, &s.Posting, most, limit)
 }
 
 // placesOf replaces places with those at which a page matches a list, in order.
-func (j *job) placesOf(places []index.Place, l *list, page uint32, most int) []index.Place {
+// It may leave out those beyond a limit, or beyond some number for each source.
+func (j *job) placesOf(places []index.Place, first spotID, most int, limit index.Place) []index.Place {
 	places = places[:0]
-	for s, along := range l.sourcesAt(page) {
+	for s := range j.spotsFrom(first) {
 		if len(places) == 0 {
-			places = j.appendPlaces(places, s, page, along, most)
+			places = s.appendPlaces(places, most, limit)
 			continue
 		}
-		more := j.appendPlaces(j.places[2][:0], s, page, along, most)
+		more := s.appendPlaces(j.places[2][:0], most, limit)
 		j.places[2] = more
 		// Merge from the back, in place.
 		old := len(places) - 1

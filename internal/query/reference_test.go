@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -192,6 +193,23 @@ func TestEqualsTheReference(t *testing.T) {
 			}
 			require.InDeltaMapValues(t, want, got, 1e-3, typed)
 		}
+	}
+}
+
+// Few of many matches are scored. Small parts score them all, and must agree.
+func TestSkippingMatchesChangesNothing(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 0))
+	pages := randomPages(random, 2500)
+	for i := range pages {
+		pages[i].Content = pages[i].Content[:min(len(pages[i].Content), 200)]
+		pages[i].Changed = time.Date(2020+random.IntN(3), 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+	whole, split := siteOf(t, 1, pages...), siteOf(t, 25, pages...)
+	for i := range 150 {
+		_, _, typed := randomTerms(random)
+		typed += [...]string{"", "", " boat-ramp", " gull kelp reef zinc buoy"}[i%4]
+		q := packsearch.Query{Text: typed, Limit: 20, ByDate: i%7 == 0}
+		require.Equal(t, search(t, split, q), search(t, whole, q), typed)
 	}
 }
 

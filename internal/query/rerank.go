@@ -6,19 +6,14 @@ import (
 	"github.com/packsearch/packsearch/internal/index"
 )
 
-// Names in an explanation, beside those of the terms.
-const (
-	proximityPart = "proximity"
-	coveragePart  = "title coverage"
-	feedbackPart  = "feedback"
-)
-
 // rerank sets the bonus of the best candidates.
 func (j *job) rerank(plan *Plan, clauses []bound, best []Candidate) {
-	clauses = major(clauses)
+	pages := make([]uint32, len(best))
 	for i := range best {
-		j.check()
-		best[i].Bonus = j.closely(plan, clauses, best[i].Page).sum()
+		pages[i] = best[i].Page
+	}
+	for i, b := range j.bonuses(plan, clauses, pages) {
+		best[i].Bonus = b.proximity + b.coverage
 	}
 }
 
@@ -26,31 +21,32 @@ func major(clauses []bound) []bound {
 	return slices.DeleteFunc(slices.Clone(clauses), func(c bound) bool { return c.Minor })
 }
 
-func sum(clauses []bound, page uint32) (score float32) {
-	for _, c := range clauses {
-		score += c.Weight * c.score(page)
-	}
-	return score
-}
-
 // A bonus is what positions say of a page.
 type bonus struct{ proximity, coverage float32 }
 
-func (b bonus) sum() float32 { return b.proximity + b.coverage }
+func (j *job) bonuses(plan *Plan, clauses []bound, pages []uint32) []bonus {
+	j.chooseAny(pages)
+	clauses = major(clauses)
+	spots, bonuses := j.locateAll(clauses), make([]bonus, len(pages))
+	for i, page := range pages {
+		j.check()
+		bonuses[i] = j.closely(plan, clauses, spots, page)
+	}
+	return bonuses
+}
 
 // closely rewards a page for having each two neighbours of the query near each
 // other, and for a title that is mostly the query.
-func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
+func (j *job) closely(plan *Plan, clauses []bound, spots [][]spotID, page uint32) (b bonus) {
 	var all, inTitle float32
-	most := 256 // A page with more of a word has shown how it uses it.
-	if len(clauses) == 1 {
-		most = 1
-	}
-	previous, places := j.places[0][:0], j.places[1]
+	const most = 256 // A page with more of a word has shown how it uses it.
+	previous, places, chosen := j.places[0][:0], j.places[1][:0], j.chosen.Index(page)
 	for i, c := range clauses {
-		places = j.placesOf(places, c.list, page, most)
-		if all += c.Weight; len(places) > 0 && places[0].Field() == index.Title && j.isInTitle(c.list, page) {
+		if all += c.Weight; j.isInTitle(spots[i][chosen]) {
 			inTitle += c.Weight
+		}
+		if len(clauses) > 1 {
+			places = j.placesOf(places, spots[i][chosen], most, index.LastPlace)
 		}
 		if len(places) > 0 && len(previous) > 0 {
 			near := nearness(previous, places, c.Offset-clauses[i-1].Offset)
@@ -60,7 +56,7 @@ func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
 	}
 	j.places[0], j.places[1] = previous, places
 	if inTitle > 0 {
-		typed, title := float32(plan.Words), float32(j.rows[page].Words[index.Title])
+		typed, title := float32(plan.Words), float32(j.traits[page].titleWords)
 		share := inTitle / all * min(typed, title) / max(typed, title)
 		if share > 0.75 || !plan.Question { // A title with some of a question's words has been counted enough.
 			b.coverage = coverageWeight * inTitle * share * share
@@ -70,12 +66,10 @@ func (j *job) closely(plan *Plan, clauses []bound, page uint32) (b bonus) {
 }
 
 // isInTitle reports whether a page's title has a term as typed or inflected.
-func (j *job) isInTitle(l *list, page uint32) bool {
-	for s, along := range l.sourcesAt(page) {
-		if s.tier != derived {
-			if j.places[2] = j.appendPlaces(j.places[2][:0], s, page, along, 1); len(inField(j.places[2], index.Title)) > 0 {
-				return true
-			}
+func (j *job) isInTitle(first spotID) bool {
+	for s := range j.spotsFrom(first) {
+		if s.tier != derived && s.Counts[index.Title] > 0 {
+			return true
 		}
 	}
 	return false
@@ -103,31 +97,4 @@ func nearness(a, b []index.Place, gap int) (near float32) {
 		}
 	}
 	return near
-}
-
-// explain names the parts of a page's score.
-func (j *job) explain(plan *Plan, clauses []bound, page uint32) map[string]float64 {
-	parts := map[string]float64{}
-	add := func(name string, score float32) {
-		if score > 0 {
-			parts[name] += float64(score)
-		}
-	}
-	if len(clauses) == 0 {
-		add("prior", j.prior[page])
-	}
-	names := [...]string{wordTerm: "word ", phraseTerm: "phrase ", prefixTerm: "prefix ", titleTerm: "title "}
-	for _, c := range clauses {
-		add(names[c.Kind]+c.Text, c.Weight*c.score(page))
-	}
-	for _, c := range j.bind(plan.Boosts) {
-		if score := c.score(page); score > 0 {
-			add(names[c.Kind]+c.Text, c.Weight*boostOf(score))
-		}
-	}
-	bonus := j.closely(plan, major(clauses), page)
-	add(proximityPart, bonus.proximity)
-	add(coveragePart, bonus.coverage)
-	add(feedbackPart, sum(j.bind(plan.Feedback), page))
-	return parts
 }

@@ -64,3 +64,11 @@ func (s *search) withSynonyms(words []word) []word {
 	}
 	return words
 }
+
+// widened returns how many of the likeliest words or names to try. On a narrowed site, those may all be elsewhere.
+func (s *search) widened(n int) int {
+	if slices.ContainsFunc(s.conditions, func(c Condition) bool { return !c.Chosen && !c.Not }) {
+		return 16 * n
+	}
+	return n
+}

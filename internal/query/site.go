@@ -46,7 +46,7 @@ type search struct {
 	scope      Scope
 	conditions []Condition
 	answer     packsearch.Results
-	held       []held // by part
+	workspaces []*workspace // by part
 }
 
 // run checks a query and does its work within the deadline.
@@ -62,8 +62,14 @@ func (site *Site) run(ctx context.Context, q packsearch.Query, scope Scope, work
 	}()
 	defer sqlfile.Catch(&err)
 	q.Limit, q.Text = cmp.Or(q.Limit, defaultLimit), strings.ToValidUTF8(q.Text, " ")
-	work(&search{Site: site, ctx: bounded, query: q, scope: scope, conditions: slices.Concat(
-		scope.conditions(), conditionsOf(q.Filter, Condition{Chosen: true}), conditionsOf(q.Exclude, Condition{Not: true}))})
+	s := &search{Site: site, ctx: bounded, query: q, scope: scope, conditions: slices.Concat(
+		scope.conditions(), conditionsOf(q.Filter, Condition{Chosen: true}), conditionsOf(q.Exclude, Condition{Not: true}))}
+	work(s)
+	for _, w := range s.workspaces {
+		if w != nil {
+			w.release()
+		}
+	}
 	return nil
 }
 
@@ -83,7 +89,7 @@ func (site *Site) Search(ctx context.Context, q packsearch.Query, scope Scope) (
 func (s *search) isBrowsing(p *parsed) bool {
 	narrows := func(c Condition) bool { return !c.Not }
 	return slices.ContainsFunc(p.conditions, narrows) ||
-		strings.TrimSpace(p.text) == "" && len(conditionsOf(s.query.Filter, Condition{})) > 0
+		strings.TrimSpace(p.text) == "" && len(conditionsOf(s.query.Filter, Condition{}))+len(conditionsOf(s.query.Within, Condition{})) > 0
 }
 
 // found is what the parts matched for a plan.
@@ -109,7 +115,11 @@ func (s *search) best(f found) []Candidate {
 		for i := range reply.Best {
 			reply.Best[i].part = part
 		}
-		best = append(best, reply.Best...)
+		if part == 0 {
+			best = reply.Best
+		} else {
+			best = append(best, reply.Best...)
+		}
 	}
 	order := func(a, b Candidate) int { return compare(&a, &b, f.plan.ByDate) }
 	if len(f.replies) > 1 {
@@ -144,7 +154,11 @@ func (s *search) report(f found) {
 	best := s.best(f)
 	best = best[min(len(best), s.query.Offset):min(len(best), s.query.Offset+s.query.Limit)]
 	replies := s.askAbout(best, func(pages []uint32) *Request { return &Request{Plan: f.plan, Describe: pages} })
-	s.answer.Results = make([]packsearch.Result, len(best))
+	if len(replies) == 1 && len(best) > 0 {
+		s.answer.Results = replies[0].Results // They are in order.
+	} else {
+		s.answer.Results = make([]packsearch.Result, len(best))
+	}
 	for i, c := range best {
 		reply, result := replies[c.part], &s.answer.Results[i]
 		*result, reply.Results = reply.Results[0], reply.Results[1:]
@@ -178,14 +192,14 @@ func (s *search) ask(request *Request) []*Reply {
 
 // askEach asks the parts at once. A nil request gets a nil reply.
 func (s *search) askEach(request func(part int) *Request) []*Reply {
-	if s.held == nil {
-		s.held = make([]held, len(s.parts))
+	if s.workspaces == nil {
+		s.workspaces = make([]*workspace, len(s.parts))
 	}
 	replies := make([]*Reply, len(s.parts))
 	ask := func(ctx context.Context, part int) (err error) {
 		if r := request(part); r != nil {
 			own := *r
-			own.Site, own.held = s.totals, &s.held[part]
+			own.Site, own.workspace = s.totals, &s.workspaces[part]
 			replies[part], err = s.parts[part].Ask(ctx, &own)
 		}
 		return err

@@ -223,6 +223,20 @@ func TestCaps(t *testing.T) {
 	assert.Equal(t, []string{"words"}, answer.Capped, "phrases of stop words count too")
 }
 
+func TestANarrowedSiteIsNotCrowdedOut(t *testing.T) {
+	pages := []packsearch.Page{{URL: "https://example.gov/boats/a", Title: "Harbor master's office hours", Content: "Dock."}}
+	for i := range 80 {
+		pages = append(pages, packsearch.Page{Title: fmt.Sprint("Harbor ", i), Content: "Lock rock sock mock jock hock pock"})
+	}
+	site, scope := siteOf(t, 1, pages...), query.Scope{Within: []packsearch.Filter{{"path": {"/boats"}}}}
+	suggestions, err := site.Suggest(t.Context(), "harbor", scope)
+	require.NoError(t, err)
+	assert.Contains(t, suggestions, "harbor master's office hours")
+	answer, err := site.Search(t.Context(), packsearch.Query{Text: "zock"}, scope)
+	require.NoError(t, err)
+	assert.Equal(t, "dock", answer.Corrected)
+}
+
 func TestCancelledQueryStops(t *testing.T) {
 	site := siteOf(t, 1, packsearch.Page{Content: "Boat ramp."})
 	ctx, cancel := context.WithCancel(t.Context())

@@ -203,7 +203,7 @@ func (sp *speller) splits(word string) (choices []choice) {
 // choose replaces a word with its likeliest choice, given the other words, and reports whether it did.
 func (sp *speller) choose(w slip, choices []choice, mustFit bool) bool {
 	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(b.odds, a.odds) })
-	choices = choices[:min(len(choices), maxChoices)]
+	choices = choices[:min(len(choices), sp.widened(maxChoices))]
 	if len(choices) == 0 {
 		return false
 	}

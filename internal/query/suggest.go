@@ -15,6 +15,7 @@ const (
 	maxSuggestions  = 8
 	wordSuggestions = 3  // come first, and the rest are titles and headings if there are enough
 	maxNames        = 16 // titles or headings that are considered
+	maxCompletions  = 32 // words that are considered
 	maxSuggestion   = 120
 )
 
@@ -109,7 +110,7 @@ func (s *search) completeWord(typed stub) []string {
 	if prefix == "" {
 		return nil
 	}
-	entries := mergeEntries(s.ask(&Request{Complete: &Complete{Prefix: prefix, Compounds: typed.isCompound}}), byCommonness)
+	entries := mergeEntries(s.ask(&Request{Complete: &Complete{Prefix: prefix, Compounds: typed.isCompound, Keep: s.widened(maxCompletions)}}), byCommonness)
 	if typed.isCompound { // Keep its punctuation, where it is then still found as one word.
 		for i := range entries {
 			entries[i].Text = typed.last + entries[i].Key[len(prefix):]
@@ -132,7 +133,7 @@ func (s *search) fitting(before string, entries []Entry) (texts []string) {
 	if before == "" && len(entries) > 1 { // A stop word alone is no use.
 		entries = slices.DeleteFunc(entries, func(e Entry) bool { return text.StopIn(e.Text).Has(text.English) })
 	}
-	if len(s.conditions) == 0 { // On a narrowed site, the commonest words may all be elsewhere.
+	if len(s.conditions) == 0 { // Otherwise some may be out of scope.
 		entries = entries[:min(len(entries), maxSuggestions)]
 	}
 	if before != "" || len(context.Conditions) > 0 {
@@ -156,8 +157,8 @@ func (s *search) fitting(before string, entries []Entry) (texts []string) {
 
 // completeName returns titles or headings that start with a key: of the shortest, the commonest first.
 func (s *search) completeName(names, key string) (texts []string) {
-	entries := mergeEntries(s.ask(&Request{Complete: &Complete{Prefix: key, Names: names}}), byShortness)
-	entries = entries[:min(len(entries), maxNames)]
+	entries := mergeEntries(s.ask(&Request{Complete: &Complete{Prefix: key, Names: names, Keep: s.widened(maxNames)}}), byShortness)
+	entries = entries[:min(len(entries), s.widened(maxNames))]
 	if len(s.conditions) > 0 && len(entries) > 0 {
 		terms := make([]Term, len(entries))
 		for i, entry := range entries {

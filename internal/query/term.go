@@ -11,67 +11,57 @@ import (
 
 // list returns the pages that match a term.
 func (j *job) list(term Term) *list {
-	return j.hold(term, nil, func() *list {
-		switch term.Kind {
-		case titleTerm: // Nearly every query is not a title, which is not worth remembering.
-			return j.named(index.Titles, term.Text)
-		case headingTerm:
-			return j.named(index.Headings, term.Text)
-		}
-		return cached(cacheKey{pack: j.Pack, view: j.view, term: term}, func() *list { return j.build(term, nil) })
-	})
-}
-
-// held keeps a query's lists from one request to the next, even if the cache has no room for them.
-type held []heldList
-
-type heldList struct {
-	Term
-	view *view
-	plan *Plan // if the list is good for this plan alone
-	list *list
-}
-
-func (j *job) hold(term Term, plan *Plan, find func() *list) *list {
-	for i := range *j.held {
-		if h := &(*j.held)[i]; h.Term == term && h.view == j.view && (h.plan == nil || h.plan == plan) {
-			return h.list
-		}
+	term.Loose = false // It changes scores alone.
+	if l := j.held(term, nil); l != nil {
+		return l
 	}
-	l := find()
-	if len(*j.held) < 2*maxWords {
-		*j.held = append(*j.held, heldList{term, j.view, plan, l})
+	j.check()
+	switch term.Kind {
+	case titleTerm: // Nearly every query is not a title, which is not worth remembering.
+		return j.open(term, j.named(index.Titles, term.Text))
+	case headingTerm:
+		return j.open(term, j.named(index.Headings, term.Text))
 	}
-	return l
+	return j.open(term, cached(j.sourcesKey(term), func() sources { return j.sourcesOf(term, nil) }))
 }
 
-// build makes a term's list. Unless within is nil, it looks for phrases in that list's pages alone.
-func (j *job) build(term Term, within *list) *list {
-	var sources []source
+func (j *job) sourcesKey(term Term) cacheKey { return cacheKey{pack: j.Pack, term: term} }
+
+// sourcesOf finds what matches a term. Unless within is nil, it looks for phrases in those pages alone.
+func (j *job) sourcesOf(term Term, within index.PageSet) (all sources) {
 	add := func(s string, kind TermKind, best tier) {
 		parts, whole := partsOf(s)
-		had := len(sources)
-		if sources = j.appendWord(sources, whole, kind, best); len(parts) > 1 {
-			if phrase := j.phrase(s, parts, kind, within, sources[had:]); phrase.Pages > 0 {
+		had := len(all)
+		if all = j.appendWord(all, whole, kind, best); len(parts) > 1 {
+			if phrase := j.phrase(s, parts, kind, within, all[had:]); phrase.own.Pages > 0 {
 				phrase.tier = best
-				sources = append(sources, phrase)
+				all = append(all, phrase)
 			}
 		}
 	}
-	if term.Kind != prefixTerm {
+	switch term.Kind {
+	case foldedTerm:
+		return j.appendForms(nil, term.Text, term.Text, exact)
+	case wordTerm, phraseTerm:
 		add(term.Text, term.Kind, exact)
 	}
 	for also := range strings.Lines(term.Also) {
 		if also = strings.TrimSuffix(also, "\n"); term.Kind == prefixTerm {
-			sources = j.appendForms(sources, also, also, exact)
+			all = j.appendForms(all, also, also, exact)
 		} else {
 			add(also, wordTerm, inflected)
 		}
 	}
 	// The order fixes how scores are rounded, and is the same in any pack: that of the dictionary.
-	slices.SortStableFunc(sources, func(a, b source) int { return cmp.Compare(a.Offset, b.Offset) })
-	sources = slices.CompactFunc(sources, func(a, b source) bool { return a.own == nil && b.own == nil && a.Entry == b.Entry })
-	return j.merge(sources, term.Loose)
+	slices.SortStableFunc(all, func(a, b source) int { return cmp.Compare(a.Offset, b.Offset) })
+	return slices.CompactFunc(all, func(a, b source) bool { return a.Pages > 0 && a.Entry == b.Entry })
+}
+
+func (j *job) named(names, key string) (all sources) {
+	for name := range j.index.Named(names, key) {
+		all = append(all, source{Entry: name.Entry})
+	}
+	return all
 }
 
 // partsOf returns the words of s in a row and, if s is indexed as one word, its text.
@@ -83,45 +73,34 @@ func partsOf(s string) (parts []text.Token, whole string) {
 	return slices.DeleteFunc(tokens, func(t text.Token) bool { return t.Flags&text.Joined != 0 }), whole
 }
 
-func (j *job) named(names, key string) *list {
-	l := &list{}
-	for name := range j.index.Named(names, key) {
-		l.pages = j.index.AppendPages(l.pages, name.Entry)
-	}
-	slices.Sort(l.pages)
-	l.pages = slices.Compact(l.pages)
-	l.scores = slices.Repeat([]uint16{fullScore}, len(l.pages))
-	return l
-}
-
 // appendWord adds the postings of one word, if there is one, none of a better tier than best.
-func (j *job) appendWord(sources []source, token string, kind TermKind, best tier) []source {
+func (j *job) appendWord(all sources, token string, kind TermKind, best tier) sources {
 	if token == "" {
-		return sources
+		return all
 	}
 	spelling := text.Lower(token)
 	word := text.Unaccent(spelling)
-	sources = j.appendForms(sources, word, spelling, best)
+	all = j.appendForms(all, word, spelling, best)
 	if kind == wordTerm {
-		sources = j.appendRelatives(sources, word, spelling)
+		all = j.appendRelatives(all, word, spelling)
 	}
-	return sources
+	return all
 }
 
 // appendForms adds a word as pages in any language have it.
-func (j *job) appendForms(sources []source, word, spelling string, best tier) []source {
+func (j *job) appendForms(all sources, word, spelling string, best tier) sources {
 	for form := range j.index.Forms(word) {
 		t := best
 		if spelling != word && form.Spelling != spelling { // "año" is nearer to itself than to "ano".
 			t = inflected
 		}
-		sources = append(sources, sourceOf(form, t))
+		all = append(all, sourceOf(form, t))
 	}
-	return sources
+	return all
 }
 
 // appendRelatives adds the other words that have the word's stem in their own page's language.
-func (j *job) appendRelatives(sources []source, word, spelling string) []source {
+func (j *job) appendRelatives(all sources, word, spelling string) sources {
 	stems := map[string]text.Languages{}
 	for l := range text.Language(text.LanguageCount) {
 		if j.index.Totals.Languages.Has(l) {
@@ -137,12 +116,12 @@ func (j *job) appendRelatives(sources []source, word, spelling string) []source 
 			}
 			for form := range j.index.Forms(relative) {
 				if form.Stem == stem && languages.Has(form.Language) {
-					sources = append(sources, sourceOf(form, tierOf(word, relative, form.Language)))
+					all = append(all, sourceOf(form, tierOf(word, relative, form.Language)))
 				}
 			}
 		}
 	}
-	return sources
+	return all
 }
 
 func sourceOf(form index.Form, t tier) source {

@@ -2,72 +2,91 @@ package query
 
 import (
 	"math"
-	"slices"
+	"math/bits"
+
+	"github.com/packsearch/packsearch/internal/index"
 )
 
-// A contender is a match, with its order as two numbers: the greater is the better.
-type contender struct {
-	date int64
-	key  uint64 // the score's bits, and then the URL's rank reversed
-	page uint32
-}
-
-func (c *contender) isWorse(other *contender) bool {
-	return c.date < other.date || c.date == other.date && c.key < other.key
-}
-
-func (c *contender) score() float32 { return math.Float32frombits(uint32(c.key >> 32)) }
-
-// top returns the best matches in order. It keeps them in a heap with the worst on top.
-func (j *job) top(plan *Plan) []Candidate {
-	contend := func(i int) contender {
-		page := j.pages[i]
-		c := contender{key: uint64(math.Float32bits(j.scores[i]))<<32 | uint64(^j.ranks[page]), page: page}
-		if plan.ByDate {
-			c.date = j.rows[page].Date()
+// top returns the best of the matches, of which there must be some, in order.
+func (j *job) top(plan *Plan, clauses []bound, matches index.PageSet, count int) []Candidate {
+	boosts, keep := j.bind(plan.Boosts), min(plan.Keep, count)
+	switch {
+	case plan.ByDate:
+		j.contend(plan, clauses, boosts, j.newest(matches, keep), keep)
+	case count <= 8*keep || len(clauses) == 0:
+		j.pages = matches.AppendTo(j.pages[:0])
+		j.contend(plan, clauses, boosts, j.pages, keep)
+	default:
+		// The most promising blocks set a floor, which few of the others can reach.
+		blocks := j.blocksOf(clauses, boosts, matches, count)
+		j.podium.reset(keep)
+		for _, b := range blocks {
+			j.podium.offer(contender{key: keyOf(b.bound, 0)})
 		}
-		return c
+		promising := j.podium.worst().score()
+		j.contend(plan, clauses, boosts, j.pagesIn(blocks, promising, math.MaxFloat32), keep)
+		j.contend(plan, clauses, boosts, j.pagesIn(blocks, j.podium.worst().score(), promising), 0)
 	}
-	keep := min(plan.Keep, len(j.pages))
-	heap := slices.Grow(j.heap[:0], keep)[:keep]
-	for i := keep - 1; i >= 0; i-- {
-		sink(heap, i, contend(i))
-	}
-	var floor float32
-	for i, score := range j.scores[keep:] {
-		if score < floor {
-			continue
-		}
-		if c := contend(keep + i); heap[0].isWorse(&c) {
-			sink(heap, 0, c)
-		}
-		if !plan.ByDate {
-			floor = heap[0].score()
-		}
-	}
-	j.heap = heap
+	j.podium.sort()
 	best := make([]Candidate, keep)
-	for last := keep - 1; last >= 0; last-- {
-		c := heap[0]
-		best[last] = Candidate{Page: c.page, Rank: j.ranks[c.page], Score: c.score(), Date: c.date}
-		if plan.URLs {
-			best[last].URL = j.index.URL(c.page)
+	for i, c := range j.podium {
+		if best[i] = (Candidate{Page: c.page, Rank: c.rank(), Score: c.score(), Date: c.date}); plan.URLs {
+			best[i].URL = j.index.URL(c.page)
 		}
-		sink(heap[:max(last, 1)], 0, heap[last])
 	}
 	return best
 }
 
-// sink puts c in the heap at i, or below.
-func sink(heap []contender, i int, c contender) {
-	for child := 2*i + 1; child < len(heap); child = 2*i + 1 {
-		if child+1 < len(heap) && heap[child+1].isWorse(&heap[child]) {
-			child++
-		}
-		if !heap[child].isWorse(&c) {
-			break
-		}
-		heap[i], i = heap[child], child
+// contend scores pages and offers them to the podium, which is a new one if it is given places.
+func (j *job) contend(plan *Plan, clauses, boosts []bound, pages []uint32, places int) {
+	if places > 0 {
+		j.podium.reset(places)
 	}
-	heap[i] = c
+	if len(pages) == 0 {
+		return
+	}
+	j.choose(pages)
+	for i, score := range j.sumsOf(clauses, boosts) {
+		c := contender{page: pages[i]}
+		if len(clauses) == 0 {
+			score = j.factors[c.page].prior
+		}
+		if plan.ByDate {
+			c.date = j.dates[c.page]
+		} else if score < j.podium.worst().score() {
+			continue
+		}
+		c.key = keyOf(score, j.factors[c.page].rank)
+		j.podium.offer(c)
+	}
+}
+
+// newest returns some number of the newest matches, and all that are as new as those.
+func (j *job) newest(matches index.PageSet, n int) []uint32 {
+	j.pages = matches.AppendTo(j.pages[:0])
+	j.podium.reset(n)
+	for _, page := range j.pages {
+		j.podium.offer(contender{date: j.dates[page]})
+	}
+	kept := j.pages[:0]
+	for _, page := range j.pages {
+		if j.dates[page] >= j.podium.worst().date {
+			kept = append(kept, page)
+		}
+	}
+	return kept
+}
+
+// pagesIn returns the matches of the blocks whose bounds are from least up to but not including end.
+func (j *job) pagesIn(blocks []block, least, end float32) []uint32 {
+	pages := j.pages[:0]
+	for _, b := range blocks {
+		if least <= b.bound && b.bound < end {
+			for matches := b.matches; matches != 0; matches &= matches - 1 {
+				pages = append(pages, b.first+uint32(bits.TrailingZeros16(matches)))
+			}
+		}
+	}
+	j.pages = pages
+	return pages
 }

@@ -47,13 +47,15 @@ const (
 )
 
 // tierWeights value what each tier adds to those before it, in a short query and in a question.
-var tierWeights = map[bool][tierCount]float32{false: {1, 0.85, 0.35}, true: {1, 1, 0.6}}
+func tierWeights(question bool) [tierCount]float32 {
+	if question {
+		return [...]float32{1, 1, 0.6}
+	}
+	return [...]float32{1, 0.85, 0.35}
+}
 
 func tierOf(typed, word string, language text.Language) tier {
-	shared := 0
-	for shared < len(typed) && shared < len(word) && typed[shared] == word[shared] {
-		shared++
-	}
+	shared := text.CommonPrefix(typed, word)
 	isEnding := func(ending string) bool {
 		if language != text.English {
 			return len(ending) <= 4

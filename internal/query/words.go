@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/packsearch/packsearch/internal/index"
@@ -109,63 +110,36 @@ func (j *job) expansions(prefix string) entryList {
 
 // complete returns the commonest words, or the shortest titles or headings, that have a prefix.
 func (j *job) complete(want Complete) entryList {
-	const kept = 32
-	return cached(cacheKey{pack: j.Pack, kind: "complete", term: Term{Text: want.Prefix, Also: want.Names, Loose: want.Compounds}}, func() entryList {
+	asked := Term{Text: want.Prefix, Also: want.Names + strconv.Itoa(want.Keep), Loose: want.Compounds}
+	return cached(cacheKey{pack: j.Pack, kind: "complete", term: asked}, func() entryList {
 		if want.Names == "" {
-			return firstOf(grouped(j.index.Words(want.Prefix, want.Compounds)), kept, byCommonness)
+			return firstOf(grouped(j.index.Words(want.Prefix, want.Compounds)), want.Keep, byCommonness)
 		}
-		return firstOf(grouped(j.index.Names(want.Names, want.Prefix)), maxNames, byShortness)
+		return firstOf(grouped(j.index.Names(want.Names, want.Prefix)), want.Keep, byShortness)
 	})
 }
 
 // fit counts, for each term, the pages that pass the plan's conditions and match it, and of them those that match all its clauses too.
 func (j *job) fit(plan *Plan, terms []Term) (fits []Fit) {
-	context, allowed := j.bind(plan.Clauses), j.allowed(plan.Conditions, "")
+	context := j.bind(plan.Clauses)
 	j.bindLate(plan, context)
-	var together pageSet
-	if len(context) > 0 {
-		lists := make([]*list, len(context))
-		for i, c := range context {
-			lists[i] = c.list
-		}
-		together = newPageSet(len(j.rows))
-		j.listed = j.common(j.listed, lists)
-		for _, page := range j.listed {
-			together.add(page)
-		}
+	allowed := j.arena.Clone(j.every)
+	j.narrow(allowed, plan.Conditions, func(Condition) bool { return true })
+	together := j.arena.Clone(allowed)
+	for _, c := range context {
+		together.And(j.setOf(c.list))
 	}
-	for _, term := range terms {
-		j.check()
-		var fit Fit
-		for _, page := range j.pagesOf(term) {
-			if allowed == nil || allowed.has(page) {
-				if fit.Pages++; together == nil || together.has(page) {
-					fit.Together++
-				}
-			}
+	fits = make([]Fit, len(terms))
+	for i, term := range terms {
+		if l := j.list(term); len(l.sources) > 0 {
+			pages := j.arena.Clone(j.setOf(l))
+			pages.And(allowed)
+			fits[i].Pages = pages.Len()
+			pages.And(together)
+			fits[i].Together = pages.Len()
 		}
-		fits = append(fits, fit)
 	}
 	return fits
-}
-
-// pagesOf reads a term's pages without scoring them, where it can.
-func (j *job) pagesOf(term Term) []uint32 {
-	if term.Kind != foldedTerm {
-		l := j.list(term)
-		j.listed = l.appendPages(j.listed[:0])
-		return j.listed
-	}
-	return cached(cacheKey{pack: j.Pack, term: term}, func() (pages pageList) {
-		forms := 0
-		for form := range j.index.Words(term.Text+"\x00", true) {
-			pages, forms = j.index.AppendPages(slices.Grow(pages, min(form.Pages, len(j.rows))), form.Entry), forms+1
-		}
-		if forms > 1 {
-			slices.Sort(pages)
-		}
-		return slices.Compact(pages)
-	})
 }
 
 func keysOf(entries []Entry) string {

@@ -13,7 +13,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"runtime"
@@ -195,12 +194,15 @@ func (s *Stream) locate(offset int) (start, n int) {
 	return start + skip, size - skip
 }
 
-// At returns n bytes from offset. In a mapped file it copies only if they span two blocks.
-func (s *Stream) At(offset, n int) []byte {
+func (s *Stream) check(offset, n int) {
 	if offset < 0 || n < 0 || offset+n > s.size {
 		Damaged("a reference points outside its table")
 	}
-	if n == 0 {
+}
+
+// At returns n bytes from offset. In a mapped file it copies only if they span two blocks.
+func (s *Stream) At(offset, n int) []byte {
+	if s.check(offset, n); n == 0 {
 		return nil
 	}
 	if start, inBlock := s.locate(offset); n <= inBlock {
@@ -219,31 +221,11 @@ func (s *Stream) From(offset int) []byte { return s.f.bytes(s.locate(offset)) }
 
 // Read fills p from offset.
 func (s *Stream) Read(p []byte, offset int) {
-	if offset < 0 || offset+len(p) > s.size {
-		Damaged("a reference points outside its table")
-	}
+	s.check(offset, len(p))
 	for len(p) > 0 {
 		start, n := s.locate(offset)
 		n = min(n, len(p))
 		s.f.read(p[:n], start)
 		p, offset = p[n:], offset+n
 	}
-}
-
-// Reader reads the stream from its start. It panics as the stream does.
-func (s *Stream) Reader() io.Reader { return &sequence{stream: s} }
-
-type sequence struct {
-	stream *Stream
-	offset int
-}
-
-func (r *sequence) Read(p []byte) (int, error) {
-	n := min(len(p), r.stream.size-r.offset)
-	if n == 0 {
-		return 0, io.EOF
-	}
-	r.stream.Read(p[:n], r.offset)
-	r.offset += n
-	return n, nil
 }

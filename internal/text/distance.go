@@ -32,3 +32,12 @@ func distance[T byte | rune](a, b []T, limit int) int {
 	}
 	return 1 + best
 }
+
+// CommonPrefix returns the number of bytes with which both a and b start.
+func CommonPrefix[T string | []byte](a, b T) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}

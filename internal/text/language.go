@@ -1,6 +1,7 @@
 package text
 
 import (
+	"math/bits"
 	"strings"
 	"sync"
 	"unicode"
@@ -125,6 +126,9 @@ func LanguageOf(tag string) Language {
 
 // Has reports whether l is in the set.
 func (set Languages) Has(l Language) bool { return set>>l&1 != 0 }
+
+// First returns the least language of a set that has some.
+func (set Languages) First() Language { return Language(bits.TrailingZeros32(uint32(set))) }
 
 // Lower is [Lower] by the language's own rules of case.
 func (l Language) Lower(token string) string {

@@ -7,6 +7,8 @@
 package text
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -60,15 +62,13 @@ func Scan(dst []Token, s string, position uint32) ([]Token, uint32) {
 			i++
 			continue
 		}
-		if c == letter { // Most words are ASCII letters and then a space.
-			end := i + 1
-			for end < len(s) && byteClass[s[end]] == letter {
-				end++
-			}
-			if end == len(s) || s[end] == ' ' || s[end] == '\n' || s[end] == ',' {
+		if c == letter { // Most words are ASCII letters, and then a space or a stop.
+			if end := skipASCIILetters(s, i); endsWord(s, end) {
 				dst = append(dst, Token{uint32(i), uint32(end), position, Plain})
 				position++
-				i = end
+				if i = end; i < len(s) && s[i] == ' ' {
+					i++
+				}
 				continue
 			}
 		}
@@ -90,6 +90,37 @@ func Scan(dst []Token, s string, position uint32) ([]Token, uint32) {
 	}
 	return dst, position
 }
+
+// skipASCIILetters looks at eight bytes at once, since the end of a word is a branch that cannot be predicted.
+func skipASCIILetters(s string, i int) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(s); i += 8 {
+		eight := Load(s[i:])
+		lower := eight&^tops | 0x20*ones
+		if others := (eight | ^(lower + (0x80-'a')*ones) | (lower + (0x7f-'z')*ones)) & tops; others != 0 {
+			return i + bits.TrailingZeros64(others)/8
+		}
+	}
+	for i < len(s) && byteClass[s[i]] == letter {
+		i++
+	}
+	return i
+}
+
+// Load returns the first eight bytes of s as a little-endian number.
+func Load(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
+
+// endsWord reports whether the letters before s[i] are surely a whole word, and no part of a compound.
+func endsWord(s string, i int) bool {
+	return i == len(s) || neverJoins[s[i]] || (s[i] == '.' || s[i] == ')') && i+1 < len(s) && s[i+1] <= ' '
+}
+
+var neverJoins = func() (table [256]bool) {
+	for b := range table {
+		table[b] = byteClass[b] == other && !isApostrophe(rune(b)) && !strings.ContainsRune("-_.&)+#", rune(b))
+	}
+	return table
+}()
 
 // Limits on Joined tokens, which keep long identifiers out of the dictionary.
 const (

@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -42,19 +40,6 @@ func main() {
 		kong.Name("packsearch"), kong.Description("Site search from pages in a bucket."),
 		kong.DefaultEnvars("PACKSEARCH"), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(slog.New(slog.NewTextHandler(os.Stderr, nil))))
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(heapGrowth(command.Command()))
-	}
+	tuneCollector(command.Command())
 	command.FatalIfErrorf(command.Run())
-}
-
-// heapGrowth is how far a command's heap may grow between collections, in percent.
-func heapGrowth(command string) int {
-	switch name, _, _ := strings.Cut(command, " "); name {
-	case "serp", "router":
-		return 800 // They keep so little that the collector would run every few dozen requests.
-	case "pack", "packer", "facet":
-		return 50 // Postings and rows fill the heap, and cost the collector nothing to scan.
-	}
-	return 100
 }

@@ -9,13 +9,11 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -157,35 +155,6 @@ func pageText(r io.Reader) (page packsearch.Page) {
 	}
 	page.Content = strings.ToValidUTF8(strings.Join(words, " "), "")
 	return page
-}
-
-// drawQueries returns n distinct runs of words, a third from titles and the rest from bodies.
-func drawQueries(pages []packsearch.Page, fewest, most, n int) []string {
-	random := rand.New(rand.NewPCG(1, uint64(most)))
-	seen := map[string]bool{"": true}
-	var queries []string
-	for tries := 0; len(queries) < n && tries < 20*n; tries++ {
-		page := pages[random.IntN(len(pages))]
-		source := page.Title
-		if random.IntN(3) > 0 && len(page.Content) > 0 {
-			_, source, _ = strings.Cut(page.Content[random.IntN(len(page.Content)):], " ")
-		}
-		var words []string
-		for word := range strings.FieldsSeq(source) {
-			if word = strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }); word != "" && len(word) <= 40 {
-				if words = append(words, word); len(words) == 3*most {
-					break
-				}
-			}
-		}
-		if length := fewest + random.IntN(most-fewest+1); len(words) >= length {
-			query := strings.ToLower(strings.Join(words[random.IntN(len(words)-length+1):][:length], " "))
-			if !seen[query] {
-				seen[query], queries = true, append(queries, query)
-			}
-		}
-	}
-	return queries
 }
 
 func readLines[T any](path string) (values []T, err error) {

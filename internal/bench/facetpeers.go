@@ -70,7 +70,7 @@ func (db facetSQLite) load(tx *sql.Tx) (err error) {
 			_, err = tx.Exec(statement)
 		}
 	}
-	exec(`CREATE TABLE test (location INTEGER, client INTEGER, transit INTEGER, weight INTEGER)`)
+	exec(`CREATE TABLE test (locations INTEGER, clients INTEGER, servers INTEGER, weight INTEGER)`)
 	for batch := range slices.Chunk(db.table.rows, 500) {
 		statement := []byte(`INSERT INTO test VALUES `)
 		for _, row := range batch {
@@ -142,7 +142,7 @@ func (o facetOpenSearch) build(ctx context.Context) error {
 	if err != nil {
 		err = send(http.MethodPut, "", fmt.Appendf(nil, `{
 			"settings": {"number_of_shards": 1, "number_of_replicas": 0, "refresh_interval": -1, "translog.durability": "async"},
-			"mappings": {"_source": {"enabled": false}, "properties": {"location": %s, "client": %[1]s, "transit": %[1]s}}}`,
+			"mappings": {"_source": {"enabled": false}, "properties": {"locations": %s, "clients": %[1]s, "servers": %[1]s}}}`,
 			`{"type": "keyword", "eager_global_ordinals": true}`))
 	}
 	for batch := range slices.Chunk(o.table.rows[min(n, len(o.table.rows)):], 20_000) {
@@ -151,7 +151,7 @@ func (o facetOpenSearch) build(ctx context.Context) error {
 		}
 		var body []byte
 		for _, row := range batch {
-			body = fmt.Appendf(body, "{\"index\":{}}\n{\"location\":%q,\"client\":%q,\"transit\":%q,\"_doc_count\":%d}\n",
+			body = fmt.Appendf(body, "{\"index\":{}}\n{\"locations\":%q,\"clients\":%q,\"servers\":%q,\"_doc_count\":%d}\n",
 				o.term(0, row.entities[0]), o.term(1, row.entities[1]), o.term(2, row.entities[2]), row.weight)
 		}
 		err = send(http.MethodPost, "/_bulk?filter_path=errors", body)

@@ -13,10 +13,12 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/packsearch/packsearch"
 	"github.com/packsearch/packsearch/facet"
+	"github.com/packsearch/packsearch/internal/web"
 )
 
 // The peers take minutes to load, so SQLite's file and OpenSearch's index are kept from run to run.
@@ -49,8 +51,8 @@ func (c facetsCommand) Run(ctx context.Context, b *bench) (err error) {
 	if err := table.writeCSV(csv); err != nil {
 		return err
 	}
-	built, err := b.run(ctx, "facet", "--bucket", bucket, "--name", "bench", "--weight", "tests", csv,
-		"--kind", "location=location:location_name", "--kind", "client=client:client_name", "--kind", "transit=transit:transit_name")
+	built, err := b.run(ctx, "facet", "--bucket", bucket, "--name", facetSet, "--weight", "tests", csv,
+		"--kind", "locations=location:location_name", "--kind", "clients=client:client_name", "--kind", "servers=transit:transit_name")
 	if err != nil {
 		return err
 	}
@@ -65,7 +67,7 @@ func (c facetsCommand) Run(ctx context.Context, b *bench) (err error) {
 	}
 	defer func() { err = errors.Join(err, set.Close()) }()
 	queries := table.queries(300_000)
-	if err := facetsInProcess(ctx, set, sqlite, queries[:min(max(c.Timed, 1), len(queries))]); err != nil || b.OpenSearch == "" {
+	if err := facetsInProcess(ctx, set, sqlite, queries[:min(max(c.Timed, 1), len(queries))]); err != nil {
 		return err
 	}
 	return b.facetsOverHTTP(ctx, bucket, set, openSearch, queries)
@@ -125,33 +127,52 @@ func (b *bench) facetsOverHTTP(ctx context.Context, bucket string, set *facet.Se
 			return send(ctx, queries[i])
 		}
 	}
-	server, err := b.start(ctx, "up", "--bucket", bucket)
-	if err != nil {
+	ours, processes := b.serveBothWays(ctx, bucket)
+	defer processes.dismiss()
+	if processes.err != nil {
+		return processes.err
+	}
+	get := func(base string, path func(facetQuery) string) ask {
+		return byNumber(func(ctx context.Context, q facetQuery) error {
+			return call(ctx, http.MethodGet, base+path(q), nil, io.Discard)
+		})
+	}
+	names := []string{"JSON API", "JSON API, routed", "M-Lab's API", "M-Lab's API, routed", "OpenSearch"}
+	paths := []ask{get(ours.direct, facetQuery.apiPath), get(ours.routed, facetQuery.apiPath), get(ours.direct, facetQuery.mlabPath), get(ours.routed, facetQuery.mlabPath)}
+	if b.OpenSearch != "" {
+		paths = append(paths, byNumber(func(ctx context.Context, q facetQuery) error {
+			counts, err := openSearch.search(ctx, q)
+			answer, failure := set.Facet(ctx, q.ours())
+			return errors.Join(err, failure, agree(q, answer, counts))
+		}))
+	}
+	others, loads := share(numbers, 0, len(paths)+1), []*load{}
+	for i, path := range paths {
+		loads = append(loads, &load{send: path, queries: share(numbers, i+1, len(paths)+1)})
+	}
+	if err := errors.Join(b.warmUp(ctx, others, 3*b.Duration, paths[4:]...), b.warmUp(ctx, others, b.Duration/4, paths...)); err != nil {
 		return err
 	}
-	ours, err := b.load(ctx, numbers, 2*time.Second, byNumber(func(ctx context.Context, q facetQuery) error {
-		params := url.Values{"q": {q.text}}
-		for kind, ids := range q.ours().Filter {
-			for _, id := range ids {
-				params.Add("filter", kind+":"+id)
-			}
+	rates, err := b.race(ctx, loads...)
+	fmt.Println("\n| Over HTTP | Requests/s | p50 and p99 |\n|---|--:|--:|")
+	for i, r := range rates {
+		fmt.Printf("| %s | %.0f | %s |\n", names[i], r.PerSecond, r.latencies())
+	}
+	return err
+}
+
+func (q facetQuery) apiPath() string {
+	return "/api/v1/facets/" + facetSet + "/" + facetKinds[q.kind] + "?" + url.Values{"q": {q.text}, "filter": web.Pairs(q.ours().Filter)}.Encode()
+}
+
+// mlabPath keeps one kind of the filter, which is all that the API takes. Its answers are long: see docs/facets.md.
+func (q facetQuery) mlabPath() string {
+	params, filter := url.Values{"q": {q.text}}, q.ours().Filter
+	for _, kind := range facetKinds {
+		if filter[kind] != nil {
+			params.Set("filtertype", kind)
+			params.Set("filtervalue", strings.Join(filter[kind], ","))
 		}
-		return call(ctx, http.MethodGet, server.URL+"/api/v1/facets/bench/"+facetKinds[q.kind]+"?"+params.Encode(), nil, io.Discard)
-	}))
-	memory := server.memory("RssAnon")
-	if err = errors.Join(err, server.stop()); err != nil {
-		return err
 	}
-	theirs, err := b.load(ctx, numbers, 2*b.Duration, byNumber(func(ctx context.Context, q facetQuery) error {
-		counts, err := openSearch.search(ctx, q)
-		answer, failure := set.Facet(ctx, q.ours())
-		return errors.Join(err, failure, agree(q, answer, counts))
-	}))
-	if err != nil {
-		return err
-	}
-	fmt.Printf("\n| Over HTTP | Requests/s | Ours is | p50 | p99 |\n|---|--:|--:|--:|--:|\n| Packsearch, in %s beside the mapped file | %.0f | | %s | %s |\n",
-		megabytes(memory), ours.PerSecond, ours.P50, ours.P99)
-	fmt.Printf("| OpenSearch | %.0f | %.0fx | %s | %s |\n", theirs.PerSecond, ours.PerSecond/theirs.PerSecond, theirs.P50, theirs.P99)
-	return nil
+	return "/" + facetKinds[q.kind] + "/search?" + params.Encode()
 }

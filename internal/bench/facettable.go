@@ -11,8 +11,10 @@ import (
 	"github.com/packsearch/packsearch"
 )
 
+const facetSet = "mlab"
+
 var (
-	facetKinds = [3]string{"location", "client", "transit"}
+	facetKinds = [3]string{"locations", "clients", "servers"} // as M-Lab's API names them
 	facetSizes = [3]int{150_000, 60_000, 100}
 )
 
@@ -140,5 +142,5 @@ func (q facetQuery) ours() packsearch.FacetQuery {
 			filter[facetKinds[kind]] = append(filter[facetKinds[kind]], facetID(kind, e))
 		}
 	}
-	return packsearch.FacetQuery{Name: "bench", Kind: facetKinds[q.kind], Text: q.text, Filter: filter}
+	return packsearch.FacetQuery{Name: facetSet, Kind: facetKinds[q.kind], Text: q.text, Filter: filter}
 }

@@ -124,7 +124,7 @@ func (b *bench) idle(ctx context.Context, folder string, pages int) error {
 		name, value, _ := strings.Cut(setting, "=")
 		err = errors.Join(err, os.Setenv(name, value))
 	}
-	roles, meters := []string{"router", "server"}, map[string]*meter{}
+	roles, meters := []string{"router", "server", "packer"}, map[string]*meter{}
 	c := &crew{bench: b, err: err}
 	for _, role := range roles {
 		meters[role] = &meter{Handler: gofakes3.New(objects).Server()}
@@ -141,14 +141,13 @@ func (b *bench) idle(ctx context.Context, folder string, pages int) error {
 	if c.err != nil {
 		return c.err
 	}
-	time.Sleep(3 * time.Second)
+	time.Sleep(b.Duration) // to settle
 	for _, m := range meters {
 		m.take()
 	}
-	time.Sleep(b.Duration)
+	time.Sleep(time.Minute) // Each role lists at least that often.
 	for _, role := range roles {
 		dear, cheap := meters[role].take()
-		dear, cheap = dear/b.Duration.Minutes(), cheap/b.Duration.Minutes()
 		// S3 Standard asks $0.005 for a thousand PUTs or LISTs, and $0.0004 for a thousand GETs.
 		fmt.Printf("| %d | %s | %.0f | %.0f | $%.0f |\n", pages, role, dear, cheap, (0.005*dear+0.0004*cheap)/1000*60*24*30)
 	}

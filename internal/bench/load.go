@@ -25,22 +25,68 @@ type rate struct {
 	P50, P99  time.Duration
 }
 
+func (r rate) times(other rate) float64 { return r.PerSecond / other.PerSecond }
+
+func (r rate) latencies() string {
+	return fmt.Sprintf("%.1f, %.0f ms", r.P50.Seconds()*1000, r.P99.Seconds()*1000)
+}
+
 // An ask sends one query, and fails unless it was answered.
 type ask func(ctx context.Context, query string) error
 
-// load warms an engine up on the last third of the queries, and then times it on the rest.
-// It stops early rather than repeat a query.
-func (b *bench) load(ctx context.Context, queries []string, warmUp time.Duration, send ask) (rate, error) {
-	timed := len(queries) - len(queries)/3
-	for end := time.Now().Add(warmUp); timed < len(queries) && time.Now().Before(end); {
-		if _, err := b.drive(ctx, queries[timed:], time.Until(end), send); err != nil {
-			return rate{}, err
-		}
-	}
-	return b.drive(ctx, queries[:timed], b.Duration, send)
+// A load is queries for an engine, and what became of those that were sent.
+type load struct {
+	send    ask
+	queries []string
+
+	times   []time.Duration
+	elapsed time.Duration
 }
 
-func (b *bench) drive(ctx context.Context, queries []string, duration time.Duration, send ask) (rate, error) {
+func (l *load) rate() rate {
+	if slices.Sort(l.times); len(l.times) == 0 {
+		return rate{}
+	}
+	percentile := func(p int) time.Duration { return l.times[len(l.times)*p/100].Round(time.Microsecond) }
+	return rate{float64(len(l.times)) / l.elapsed.Seconds(), percentile(50), percentile(99)}
+}
+
+// race times loads in turns, so that a slow spell of the machine falls on all. None repeats a query.
+func (b *bench) race(ctx context.Context, loads ...*load) ([]rate, error) {
+	const turns = 5
+	for turn := range turns {
+		for _, l := range loads {
+			if err := b.drive(ctx, l, share(l.queries, turn, turns), b.Duration/turns); err != nil {
+				return nil, err
+			}
+		}
+	}
+	rates := make([]rate, len(loads))
+	for i, l := range loads {
+		rates[i] = l.rate()
+	}
+	return rates, nil
+}
+
+// share returns one of some equal shares of the queries.
+func share(queries []string, i, shares int) []string {
+	return queries[i*len(queries)/shares : (i+1)*len(queries)/shares]
+}
+
+// warmUp sends queries for a time, again if they run out.
+func (b *bench) warmUp(ctx context.Context, queries []string, duration time.Duration, engines ...ask) error {
+	for _, send := range engines {
+		for l := (&load{send: send}); l.elapsed < duration && len(queries) > 0; {
+			if err := b.drive(ctx, l, queries, duration-l.elapsed); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// drive sends queries until they or the time run out.
+func (b *bench) drive(ctx context.Context, l *load, queries []string, duration time.Duration) error {
 	var next atomic.Int64
 	times := make([][]time.Duration, b.Clients)
 	group, ctx := errgroup.WithContext(ctx)
@@ -52,7 +98,7 @@ func (b *bench) drive(ctx context.Context, queries []string, duration time.Durat
 				if i >= len(queries) {
 					break
 				}
-				if err := send(ctx, queries[i]); err != nil {
+				if err := l.send(ctx, queries[i]); err != nil {
 					return fmt.Errorf("query %q: %w", queries[i], err)
 				}
 				times[c] = append(times[c], time.Since(sent))
@@ -61,11 +107,8 @@ func (b *bench) drive(ctx context.Context, queries []string, duration time.Durat
 		})
 	}
 	err := group.Wait()
-	elapsed, all := time.Since(start), slices.Concat(times...)
-	if slices.Sort(all); err != nil || len(all) == 0 {
-		return rate{}, err
-	}
-	return rate{float64(len(all)) / elapsed.Seconds(), all[len(all)/2].Round(time.Microsecond), all[len(all)*99/100].Round(time.Microsecond)}, nil
+	l.elapsed, l.times = l.elapsed+time.Since(start), append(l.times, slices.Concat(times...)...)
+	return err
 }
 
 // getter asks by appending the query to a URL.

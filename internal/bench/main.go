@@ -19,7 +19,8 @@ type commands struct {
 
 	Corpus  corpusCommand  `cmd:"" help:"Fetch the large corpus and draw its queries, if they are not there."`
 	Search  searchCommand  `cmd:"" default:"withargs" help:"Build and search the corpus, beside the peers."`
-	Kinds   kindsCommand   `cmd:"" help:"Time each kind of query and each interface, beside bleve."`
+	Kinds   kindsCommand   `cmd:"" help:"Time each kind of query and each interface, direct and routed, beside the peers."`
+	Hosts   hostsCommand   `cmd:"" help:"Search the corpus as thousands of small hosts, beside bleve."`
 	Soak    soakCommand    `cmd:"" help:"Keep up a mixed load while packs swap, and watch memory, files and goroutines."`
 	Packing packingCommand `cmd:"" help:"Build, update and overpack the corpus, and time a change until it is searchable."`
 
@@ -48,6 +49,7 @@ type bench struct {
 	Queries     string        `type:"existingfile" help:"A query on each line, in place of those drawn from the pages."`
 	Duration    time.Duration `default:"10s" help:"How long each engine is timed."`
 	Clients     int           `default:"8" help:"Requests at a time."`
+	Peers       []string      `default:"bleve,fts5" enum:"bleve,fts5,none" help:"The peers that search and kinds run in this process."`
 	OpenSearch  string        `name:"opensearch" placeholder:"URL" help:"An OpenSearch to measure too."`
 	Meilisearch string        `placeholder:"URL" help:"A Meilisearch to measure too."`
 	Binary      string        `type:"existingfile" help:"The packsearch command. By default it is built."`

@@ -78,8 +78,15 @@ func (p *process) memory(name string) (kilobytes int64) {
 	return kilobytes << 10
 }
 
-// start runs a command that listens, on a free port, and waits until it is ready.
+// start runs a command and, if it is one that listens, gives it a free port and waits until it is ready.
 func (b *bench) start(ctx context.Context, args ...string) (*process, error) {
+	if args[0] == "packer" {
+		p, err := b.command(ctx, args...)
+		if err != nil {
+			return nil, err
+		}
+		return p, p.Start()
+	}
 	addr, err := freeAddress()
 	if err != nil {
 		return nil, err
@@ -107,12 +114,12 @@ func freeAddress() (string, error) {
 }
 
 // packed stores and packs the corpus in a new bucket.
-func (b *bench) packed(ctx context.Context) (bucket, host string, err error) {
+func (b *bench) packed(ctx context.Context) (bucket string, packing cost, err error) {
 	bucket = filepath.Join(b.scratch, "bucket")
 	if _, err = b.run(ctx, "add", "--bucket", bucket, b.Pages); err == nil {
-		_, err = b.run(ctx, "pack", "--bucket", bucket)
+		packing, err = b.run(ctx, "pack", "--bucket", bucket)
 	}
-	return bucket, b.host, err
+	return bucket, packing, err
 }
 
 // await waits for a URL to answer with success.
@@ -143,3 +150,35 @@ func diskSize(path string) (size int64, err error) {
 }
 
 func megabytes(size int64) string { return fmt.Sprintf("%.0f MB", float64(size)/1e6) }
+
+// A crew is the processes of one measurement.
+type crew struct {
+	*bench
+	started []*process
+	err     error
+}
+
+// hire starts a process, unless an earlier one failed to.
+func (c *crew) hire(ctx context.Context, args ...string) *process {
+	if c.err != nil {
+		return &process{}
+	}
+	p, err := c.start(ctx, args...)
+	if c.err = err; err != nil {
+		return &process{}
+	}
+	c.started = append(c.started, p)
+	return p
+}
+
+// dismiss kills whatever still runs.
+func (c *crew) dismiss() {
+	for _, p := range c.started {
+		p.kill()
+	}
+}
+
+func (p *process) kill() {
+	_ = p.Process.Kill() // It may have ended.
+	_ = p.Wait()
+}

@@ -14,11 +14,9 @@ import (
 	"github.com/packsearch/packsearch/internal/query"
 )
 
-type searchCommand struct {
-	Alone bool `help:"Leave out bleve and FTS5."`
-}
+type searchCommand struct{}
 
-func (c searchCommand) Run(ctx context.Context, b *bench) error {
+func (searchCommand) Run(ctx context.Context, b *bench) error {
 	pages, queries, err := b.corpus(ctx)
 	if err != nil {
 		return err
@@ -40,52 +38,47 @@ func (c searchCommand) Run(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	ours, err := b.loadBoth(ctx, queries, b.Duration, getter(server.URL+"/api/v1/search?site="+b.host+"&q="))
-	memory := server.memory("RssAnon")
-	if err = errors.Join(err, server.stop()); err != nil {
-		return err
-	}
-	fmt.Printf("%d pages. add: %s in %s. pack: %s. First answer: %s after opening. Server: %s beside the mapped file.\n\n",
-		len(pages), added.Time, megabytes(added.Memory), megabytes(packed.Memory), first, megabytes(memory))
-	fmt.Println("| Engine | Requests/s | Ours is | p50 | p99 | Plain words | Ours is | Build | On disk |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|")
-	row := func(name string, r [2]rate, build time.Duration, size int64) {
-		fmt.Printf("| %s | %.0f | %.1fx | %s | %s | %.0f | %.1fx | %.1f s | %s |\n", name, r[0].PerSecond, ours[0].PerSecond/r[0].PerSecond,
-			r[0].P50, r[0].P99, r[1].PerSecond, ours[1].PerSecond/r[1].PerSecond, build.Seconds(), megabytes(size))
-	}
-	row("Packsearch", ours, packed.Time, size)
-	return b.eachPeer(ctx, pages, !c.Alone, func(p *peer) error {
-		if p.Bare != nil {
-			r, err := b.loadBoth(ctx, queries, p.WarmUp, p.Bare)
-			if err != nil {
+	defer server.kill()
+	fmt.Printf("%d pages. add: %s in %s. pack: %s in %s, %s on disk. First answer: %s after opening.\n\n",
+		len(pages), added.Time, megabytes(added.Memory), packed.Time, megabytes(packed.Memory), megabytes(size), first)
+	fmt.Println("| Peer | Its requests/s | Ours | Ours is | On plain words | Its p50 and p99 | Ours | Its build | On disk |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|")
+	ours, races := getter(server.URL+"/api/v1/search?site="+b.host+"&q="), 0
+	err = b.eachPeer(ctx, pages, func(p *peer) error {
+		return p.eachWay(func(name string, theirs ask, warmUp time.Duration) error {
+			// Each race has queries that are new to our server too.
+			const mostRaces = 6
+			mixed, plain := share(share(queries, 0, 3), races, mostRaces), plainWords(share(share(queries, 1, 3), races, mostRaces))
+			races++
+			others := share(queries, 2, 3)
+			if err := errors.Join(b.warmUp(ctx, others, warmUp, theirs), b.warmUp(ctx, others, b.Duration, ours)); err != nil {
 				return err
 			}
-			row(p.Name+", no snippets", r, p.Build, p.Size)
-		}
-		r, err := b.loadBoth(ctx, queries, min(p.WarmUp, b.Duration), p.Ask)
-		row(p.Name, r, p.Build, p.Size)
-		return err
+			r, err := b.race(ctx, &load{send: theirs, queries: mixed}, &load{send: ours, queries: mixed},
+				&load{send: theirs, queries: plain}, &load{send: ours, queries: plain})
+			if err == nil {
+				fmt.Printf("| %s | %.0f | %.0f | %.1fx | %.1fx | %s | %s | %.1f s | %s |\n", name, r[0].PerSecond, r[1].PerSecond, r[1].times(r[0]), r[3].times(r[2]),
+					r[0].latencies(), r[1].latencies(), p.Build.Seconds(), megabytes(p.Size))
+			}
+			return err
+		})
 	})
+	fmt.Printf("\nThe server used %s beside the mapped file.\n", megabytes(server.memory("RssAnon")))
+	return err
 }
 
-// loadBoth times the first half of the queries, and then those of the second half that have plain
-// words alone: no numbers, punctuation or names from code, which are searched as phrases.
-func (b *bench) loadBoth(ctx context.Context, queries []string, warmUp time.Duration, send ask) (rates [2]rate, err error) {
-	half := len(queries) / 2
-	plain := slices.DeleteFunc(slices.Clone(queries[half:]), func(q string) bool { return strings.Trim(q, "abcdefghijklmnopqrstuvwxyz ") != "" })
-	if rates[0], err = b.load(ctx, queries[:half], warmUp, send); err == nil {
-		rates[1], err = b.drive(ctx, plain, b.Duration, send)
-	}
-	return rates, err
+// plainWords keeps the queries that have no numbers, punctuation or names from code, which are searched as phrases.
+func plainWords(queries []string) []string {
+	return slices.DeleteFunc(slices.Clone(queries), func(q string) bool { return strings.Trim(q, "abcdefghijklmnopqrstuvwxyz ") != "" })
 }
 
 // eachPeer loads the pages into one peer at a time.
-func (b *bench) eachPeer(ctx context.Context, pages []packsearch.Page, embedded bool, measure func(*peer) error) error {
+func (b *bench) eachPeer(ctx context.Context, pages []packsearch.Page, measure func(*peer) error) error {
 	for _, candidate := range []struct {
 		wanted bool
 		load   func() (*peer, error)
 	}{
-		{embedded, func() (*peer, error) { return b.bleve(pages) }},
-		{embedded, func() (*peer, error) { return b.fts5(pages) }},
+		{slices.Contains(b.Peers, "bleve"), func() (*peer, error) { return b.bleve(pages) }},
+		{slices.Contains(b.Peers, "fts5"), func() (*peer, error) { return b.fts5(pages) }},
 		{b.OpenSearch != "", func() (*peer, error) { return b.openSearch(ctx, pages) }},
 		{b.Meilisearch != "", func() (*peer, error) { return b.meilisearch(ctx, pages) }},
 	} {

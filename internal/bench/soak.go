@@ -22,7 +22,7 @@ func (c soakCommand) Run(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	bucket, host, err := b.packed(ctx)
+	bucket, _, err := b.packed(ctx)
 	admin, failure := freeAddress()
 	if err = errors.Join(err, failure); err != nil {
 		return err
@@ -32,11 +32,11 @@ func (c soakCommand) Run(ctx context.Context, b *bench) error {
 		return err
 	}
 	defer server.kill()
-	paths := [...]string{"/api/v1/search?site=" + host + "&q=", "/api/v1/suggest?site=" + host + "&q=", "/search?site=" + host + "&q="}
+	paths := [...]string{"/api/v1/search?site=" + b.host + "&q=", "/api/v1/suggest?site=" + b.host + "&q=", "/search?site=" + b.host + "&q="}
 	mixed := func(ctx context.Context, q string) error { return getter(server.URL+paths[len(q)%len(paths)])(ctx, q) }
 	fmt.Println("| Minute | Requests/s | Memory | Open files | Goroutines |\n|--:|--:|--:|--:|--:|")
 	for minute := 1; minute <= c.Minutes; minute++ {
-		var served rate
+		served := &load{send: mixed}
 		for end := time.Now().Add(time.Minute); err == nil && time.Now().Before(end); {
 			var group errgroup.Group
 			group.Go(func() error {
@@ -44,7 +44,7 @@ func (c soakCommand) Run(ctx context.Context, b *bench) error {
 				return err
 			})
 			queries = append(queries[len(queries)/7:], queries[:len(queries)/7]...)
-			served, err = b.drive(ctx, queries, 5*time.Second, mixed)
+			err = b.drive(ctx, served, queries, 5*time.Second)
 			err = errors.Join(err, group.Wait())
 		}
 		var metrics bytes.Buffer
@@ -54,7 +54,7 @@ func (c soakCommand) Run(ctx context.Context, b *bench) error {
 		metric := func(name string) []byte {
 			return bytes.TrimPrefix(regexp.MustCompile(`(?m)^`+name+` .*`).Find(metrics.Bytes()), []byte(name+" "))
 		}
-		fmt.Printf("| %d | %.0f | %s | %s | %s |\n", minute, served.PerSecond, megabytes(server.memory("RssAnon")), metric("process_open_fds"), metric("go_goroutines"))
+		fmt.Printf("| %d | %.0f | %s | %s | %s |\n", minute, served.rate().PerSecond, megabytes(server.memory("RssAnon")), metric("process_open_fds"), metric("go_goroutines"))
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func (countsCommand) Run(ctx context.Context, b *bench) error {
 		}
 	}
 	dir := filepath.Join(b.scratch, "bucket")
-	if _, _, err := putPages(ctx, dir, pages, false); err != nil {
+	if _, err := putPages(ctx, dir, pages, false); err != nil {
 		return err
 	}
 	server, err := b.start(ctx, "up", "--bucket", dir)

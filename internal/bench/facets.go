@@ -140,17 +140,24 @@ func (b *bench) facetsOverHTTP(ctx context.Context, bucket string, set *facet.Se
 	names := []string{"JSON API", "JSON API, routed", "M-Lab's API", "M-Lab's API, routed", "OpenSearch"}
 	paths := []ask{get(ours.direct, facetQuery.apiPath), get(ours.routed, facetQuery.apiPath), get(ours.direct, facetQuery.mlabPath), get(ours.routed, facetQuery.mlabPath)}
 	if b.OpenSearch != "" {
-		paths = append(paths, byNumber(func(ctx context.Context, q facetQuery) error {
+		agreeing := byNumber(func(ctx context.Context, q facetQuery) error {
 			counts, err := openSearch.search(ctx, q)
 			answer, failure := set.Facet(ctx, q.ours())
 			return errors.Join(err, failure, agree(q, answer, counts))
+		})
+		if err := b.warmUp(ctx, share(numbers, 0, len(paths)+2), 3*b.Duration, agreeing); err != nil {
+			return err
+		}
+		paths = append(paths, byNumber(func(ctx context.Context, q facetQuery) error {
+			_, err := openSearch.search(ctx, q)
+			return err
 		}))
 	}
 	others, loads := share(numbers, 0, len(paths)+1), []*load{}
 	for i, path := range paths {
 		loads = append(loads, &load{send: path, queries: share(numbers, i+1, len(paths)+1)})
 	}
-	if err := errors.Join(b.warmUp(ctx, others, 3*b.Duration, paths[4:]...), b.warmUp(ctx, others, b.Duration/4, paths...)); err != nil {
+	if err := b.warmUp(ctx, others, b.Duration/4, paths...); err != nil {
 		return err
 	}
 	rates, err := b.race(ctx, loads...)

@@ -8,6 +8,8 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"runtime/debug"
+	"sync"
 )
 
 type hopsCommand struct{}
@@ -67,6 +69,18 @@ type proxyCommand struct {
 
 func (c proxyCommand) Run() error {
 	proxy := httputil.NewSingleHostReverseProxy(c.To)
-	proxy.Transport = client.Transport
+	proxy.Transport, proxy.BufferPool = client.Transport, &buffers{}
+	debug.SetGCPercent(800) // as the router has it
 	return http.ListenAndServe(c.Addr, proxy)
+}
+
+type buffers struct{ pool sync.Pool }
+
+func (b *buffers) Put(buffer []byte) { b.pool.Put(&buffer) }
+
+func (b *buffers) Get() []byte {
+	if buffer, ok := b.pool.Get().(*[]byte); ok {
+		return *buffer
+	}
+	return make([]byte, 32<<10)
 }

@@ -44,7 +44,7 @@ func (c *ingestCommand) Run(ctx context.Context, b *bench) (err error) {
 		}
 		fmt.Fprintf(os.Stderr, "add %s, pack %s, Pagefind %s\n", added.Time, packed.Time, peer.Time)
 		if round == 0 || added.Time+packed.Time < ours.Time {
-			ours = cost{added.Time + packed.Time, max(added.Memory, packed.Memory)}
+			ours = cost{Time: added.Time + packed.Time, Memory: max(added.Memory, packed.Memory)}
 		}
 		if round == 0 || peer.Time < theirs.Time {
 			theirs = peer

@@ -94,7 +94,7 @@ func (kindsCommand) Run(ctx context.Context, b *bench) error {
 }
 
 func (b *bench) timeWorst(ctx context.Context, worst []kind, ours ask, p *peer) error {
-	fmt.Printf("\n| One query, the first time | Packsearch | %s |\n|---|--:|--:|\n", p.Name)
+	fmt.Printf("\n| One query | Packsearch | %s |\n|---|--:|--:|\n", p.Name)
 	for _, k := range worst {
 		theirs := p.Ask
 		if p.URL != "" {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -88,7 +89,7 @@ func (b *bench) warmUp(ctx context.Context, queries []string, duration time.Dura
 // drive sends queries until they or the time run out.
 func (b *bench) drive(ctx context.Context, l *load, queries []string, duration time.Duration) error {
 	var next atomic.Int64
-	times := make([][]time.Duration, b.Clients)
+	times, ends := make([][]time.Duration, b.Clients), make([]time.Duration, b.Clients)
 	group, ctx := errgroup.WithContext(ctx)
 	start := time.Now()
 	for c := range times {
@@ -103,11 +104,18 @@ func (b *bench) drive(ctx context.Context, l *load, queries []string, duration t
 				}
 				times[c] = append(times[c], time.Since(sent))
 			}
+			ends[c] = time.Since(start)
 			return nil
 		})
 	}
 	err := group.Wait()
-	l.elapsed, l.times = l.elapsed+time.Since(start), append(l.times, slices.Concat(times...)...)
+	// Each core is counted until its last query ends, so that one slow query does not charge an engine for idle ones.
+	cores := min(runtime.NumCPU(), len(ends))
+	slices.Sort(ends)
+	for _, end := range ends[len(ends)-cores:] {
+		l.elapsed += end / time.Duration(cores)
+	}
+	l.times = append(l.times, slices.Concat(times...)...)
 	return err
 }
 

@@ -26,22 +26,23 @@ func (packingCommand) Run(ctx context.Context, b *bench) error {
 	if err != nil {
 		return err
 	}
-	var full cost
-	row := func(name string, c cost) {
-		fmt.Printf("| %s | %.2f s | %.2f | %s |\n", name, c.Time.Seconds(), c.Time.Seconds()/full.Time.Seconds(), megabytes(c.Memory))
-	}
-	fmt.Printf("| %d pages in a folder | Time | Of a full build | Memory |\n|---|--:|--:|--:|\n", len(pages))
 	one := filepath.Join(b.scratch, "one")
-	stored, _, err := putPages(ctx, one, pages, false)
+	added, err := b.run(ctx, "add", "--bucket", one, b.Pages)
 	if err != nil {
 		return err
 	}
-	if full, err = b.run(ctx, "pack", "--bucket", one); err != nil {
+	full, err := b.run(ctx, "pack", "--bucket", one)
+	if err != nil {
 		return err
 	}
+	row := func(name string, c cost) {
+		fmt.Printf("| %s | %.1f s | %.1f s | %.2f | %s |\n", name, c.Time.Seconds(), c.Processor.Seconds(), c.Time.Seconds()/full.Time.Seconds(), megabytes(c.Memory))
+	}
+	fmt.Printf("| %d pages in a folder | Time | Processor | Of a full build | Memory |\n|---|--:|--:|--:|--:|\n", len(pages))
+	row("add", added)
 	row("Full build", full)
 
-	if _, _, err := putPages(ctx, one, revise(pages, "first"), false); err != nil {
+	if _, err := putPages(ctx, one, revise(pages, "first"), false); err != nil {
 		return err
 	}
 	update, err := b.run(ctx, "pack", "--bucket", one)
@@ -50,11 +51,14 @@ func (packingCommand) Run(ctx context.Context, b *bench) error {
 	}
 	row("Update after 1% changed", update)
 	changed := revise(pages, "second")
-	_, read, err := putPages(ctx, one, changed, true)
+	read, err := putPages(ctx, one, changed, true)
 	if err != nil {
 		return err
 	}
 
+	if err := os.RemoveAll(one); err != nil {
+		return err
+	}
 	overpack, err := b.overpackTenHosts(ctx, pages)
 	if err != nil {
 		return err
@@ -63,8 +67,8 @@ func (packingCommand) Run(ctx context.Context, b *bench) error {
 
 	const quiet = time.Second
 	delay, err := untilSearchable(ctx, filepath.Join(b.scratch, "small"), pages[:min(1000, len(pages))], quiet)
-	fmt.Printf("\nStoring the pages took %.1f s. After %d changed, an update read %d. On a host of 1,000, a change was searchable %s after the quiet period, at worst of five.\n",
-		stored.Seconds(), len(changed), read, (delay - quiet).Round(time.Millisecond))
+	fmt.Printf("\nAfter %d changed, an update read %d. On a host of 1,000, a change was searchable %s after the quiet period, at worst of five.\n",
+		len(changed), read, (delay - quiet).Round(time.Millisecond))
 	return err
 }
 
@@ -78,19 +82,18 @@ func revise(pages []packsearch.Page, word string) (changed []packsearch.Page) {
 	return changed
 }
 
-// putPages times a put. If asked, it then packs, and counts the pages that were read.
-func putPages(ctx context.Context, folder string, pages []packsearch.Page, andPack bool) (took time.Duration, read int, err error) {
+// putPages stores pages. If asked, it then packs, and counts the pages that were read.
+func putPages(ctx context.Context, folder string, pages []packsearch.Page, andPack bool) (read int, err error) {
 	bucket, err := store.OpenBucket(ctx, folder, true)
 	if err != nil {
-		return 0, 0, err
+		return 0, err
 	}
 	defer bucket.Close()
-	packer, start := pack.New(bucket, &pack.Options{Progress: func(p pack.Progress) { read = p.Read }}), time.Now()
-	err = packer.Put(ctx, pages...)
-	if took = time.Since(start); err == nil && andPack {
+	packer := pack.New(bucket, &pack.Options{Progress: func(p pack.Progress) { read = p.Read }})
+	if err = packer.Put(ctx, pages...); err == nil && andPack {
 		_, err = packer.PackAll(ctx)
 	}
-	return took, read, err
+	return read, err
 }
 
 // overpackTenHosts times a run of pack that finds the hosts current and their domain missing.
@@ -99,7 +102,7 @@ func (b *bench) overpackTenHosts(ctx context.Context, pages []packsearch.Page) (
 	for i := range pages {
 		pages[i].URL = strings.Replace(pages[i].URL, "://", fmt.Sprintf("://host%d.", i*10/len(pages)), 1)
 	}
-	if _, _, err := putPages(ctx, folder, pages, false); err != nil {
+	if _, err := putPages(ctx, folder, pages, false); err != nil {
 		return cost{}, err
 	}
 	if _, err := b.run(ctx, "pack", "--bucket", folder); err != nil {

@@ -37,7 +37,7 @@ func (b *bench) command(ctx context.Context, args ...string) (*process, error) {
 
 // A cost is what a piece of work took.
 type cost struct {
-	Time time.Duration
+	Time, Processor time.Duration
 	// Memory is the peak of resident bytes.
 	Memory int64
 }
@@ -64,7 +64,7 @@ func (p *process) measure() (c cost, err error) {
 		case <-tick:
 			c.Memory = max(c.Memory, p.memory("VmHWM"))
 		case err := <-done:
-			c.Time = time.Since(start).Round(time.Millisecond)
+			c.Time, c.Processor = time.Since(start).Round(time.Millisecond), p.ProcessState.UserTime()+p.ProcessState.SystemTime()
 			return c, err
 		}
 	}

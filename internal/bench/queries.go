@@ -100,7 +100,7 @@ func worstQueries(pages []packsearch.Page) []kind {
 		{name: "The 64 commonest words", queries: join(common[:min(64, len(common))])},
 		{name: "The 500 commonest", queries: join(common)},
 		{name: "The commonest 500 times, as a phrase", queries: []string{quoted(slices.Repeat(common[:1], 500)...)}},
-		{name: "64 phrases of the 8 commonest", queries: []string{strings.TrimPrefix(strings.Join(append(common[len(common)-5:], phrases...), " "), `"`)}},
+		{name: "64 phrases of the 8 commonest", queries: join(append(common[len(common)-5:], phrases...))},
 		{name: "64 misspelt words", bleve: "forgive&", queries: join(each(common, func(w string) string { return map[bool]string{true: w + "qx"}[len(w) > 6] })[:64])},
 		{name: "A prefix of one letter", queries: []string{"s*"}},
 	}

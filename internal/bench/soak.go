@@ -40,7 +40,7 @@ func (c soakCommand) Run(ctx context.Context, b *bench) error {
 		for end := time.Now().Add(time.Minute); err == nil && time.Now().Before(end); {
 			var group errgroup.Group
 			group.Go(func() error {
-				_, _, err := putPages(ctx, bucket, revise(pages, time.Now().String()), false)
+				_, err := putPages(ctx, bucket, revise(pages, time.Now().String()), false)
 				return err
 			})
 			queries = append(queries[len(queries)/7:], queries[:len(queries)/7]...)

@@ -160,6 +160,9 @@ func (a *analyser) body(p *Page) {
 		}
 		a.chunks.add(chunk, first, a.tokens, a.sections)
 		a.sections = append(a.sections[:0], a.sections[max(0, len(a.sections)-1):]...)
+		if n := len(a.tokens); n > 0 && a.tokens[n-1].Flags&text.Unspaced != 0 {
+			position += text.GapBefore(body[at+int(a.tokens[n-1].End):])
+		}
 		at += len(chunk)
 	}
 	for _, s := range p.Sections {

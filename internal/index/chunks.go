@@ -22,6 +22,8 @@ const (
 	markSpacing = 48
 	textHead    = 8
 	chunkEntry  = 8
+	// maxExcerptChunks ends an excerpt that runs into a long stretch without words.
+	maxExcerptChunks = 16
 )
 
 // A section starts at a position of the body.
@@ -112,6 +114,10 @@ func (r *Reader) Excerpt(e *Excerpt, page, from, focus, to uint32) {
 		}
 		e.raw = e.decoder.decode(e.raw[:0], r.text.At(base+textHead+chunks*chunkEntry+start, end-start), r, number(4))
 		e.extend(position(i), from, focus, to)
+		if i-first == maxExcerptChunks {
+			e.Closes = false
+			return
+		}
 		e.Closes = e.Closes && (i == chunks-1 || position(i+1) <= to)
 	}
 }

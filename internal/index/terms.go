@@ -177,9 +177,5 @@ func LabelID(value string) string { return strings.ToLower(clip(value, maxLabelB
 
 // clip makes text fit for a key.
 func clip(s string, size int) string {
-	s = strings.TrimSpace(strings.ReplaceAll(s, "\x00", ""))
-	if len(s) > size {
-		s = strings.ToValidUTF8(s[:size], "")
-	}
-	return s
+	return text.Clip(strings.TrimSpace(strings.ReplaceAll(s, "\x00", "")), size)
 }

@@ -35,6 +35,7 @@ func (c *column) add(id, label string, pages []uint32) {
 		c.values = append(c.values, packsearch.FacetValue{ID: id, Label: label})
 	}
 	value := uint32(len(c.values) - 1)
+	c.values[value].Label = min(c.values[value].Label, label) // as when parts are added up
 	children := map[uint32]uint32{}
 	for _, page := range pages {
 		parent := c.groupOf[page]

@@ -9,6 +9,9 @@ import (
 	"github.com/packsearch/packsearch/internal/text"
 )
 
+// maxScanned bounds the bytes of a title or a description in which words are highlighted.
+const maxScanned = 64 << 10
+
 // describe makes the results for pages, but for their scores.
 func (j *job) describe(plan *Plan, pages []uint32) []packsearch.Result {
 	j.index.Warm(pages)
@@ -36,10 +39,10 @@ func (j *job) describe(plan *Plan, pages []uint32) []packsearch.Result {
 		}
 		j.findRuns(spots, j.chosen.Index(page))
 		if hits := j.hitsIn(index.Title, 0, allPositions); len(hits) > 0 {
-			j.tokens, _ = text.Scan(j.tokens[:0], p.Title, 0)
+			j.tokens, _ = text.Scan(j.tokens[:0], text.Clip(p.Title, maxScanned), 0)
 			results[i].TitleHighlights = highlights(j.tokens, hits)
 		}
-		j.addSnippet(&results[i], page, p.Description, shown)
+		j.addSnippet(&results[i], page, text.Clip(p.Description, maxScanned), shown)
 	}
 	if plan.Explain {
 		j.explain(plan, clauses, pages, results)

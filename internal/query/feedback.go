@@ -56,7 +56,7 @@ func (s *search) addFeedback(plan *Plan, head []Candidate) {
 
 // sample returns the telling words of a page's title and opening.
 func (j *job) sample(page uint32) string {
-	title, language := clipBytes(j.index.Page(page).Title, maxSnippet), j.index.Row(page).Language
+	title, language := text.Clip(j.index.Page(page).Title, maxSnippet), j.index.Row(page).Language
 	j.tokens, _ = text.Scan(j.tokens[:0], title, 0)
 	j.index.Excerpt(&j.excerpt, page, 0, 0, feedbackWords)
 	words := j.snippet[:0]

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -49,13 +50,7 @@ func (j *job) having(kind string, values ...string) index.PageSet {
 func (j *job) pagesWith(kind, value string) (pages []uint32) {
 	switch kind {
 	case "created", "changed":
-		start, end, _ := dateRange(value)
-		for page, row := range j.index.Rows() {
-			if date := dateOf(kind, row); start <= date && date < end {
-				pages = append(pages, page)
-			}
-		}
-		return pages
+		return j.pagesDated(kind, value)
 	case "site", "path", "url":
 		return j.pagesAt(kind, value)
 	case "host":
@@ -69,6 +64,28 @@ func (j *job) pagesWith(kind, value string) (pages []uint32) {
 		pages = j.index.AppendPages(pages, name.Entry)
 	}
 	return pages
+}
+
+// pagesDated returns the pages whose date of a kind is in a range.
+func (j *job) pagesDated(kind, value string) []uint32 {
+	byDate := cached(cacheKey{pack: j.Pack, kind: "by " + kind}, func() (pages pageList) {
+		dates := make([]int64, j.index.Totals.Pages)
+		for page, row := range j.index.Rows() {
+			if dates[page] = dateOf(kind, row); dates[page] != 0 {
+				pages = append(pages, page)
+			}
+		}
+		slices.SortFunc(pages, func(a, b uint32) int { return cmp.Compare(dates[a], dates[b]) })
+		return pages
+	})
+	before := func(date int64) int {
+		return sort.Search(len(byDate), func(i int) bool {
+			row := j.index.Row(byDate[i])
+			return dateOf(kind, &row) >= date
+		})
+	}
+	start, end, _ := dateRange(value)
+	return byDate[before(start):before(max(start, end))]
 }
 
 func dateOf(kind string, row *index.Row) int64 {

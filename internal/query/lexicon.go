@@ -53,7 +53,12 @@ func isSpelt(word string) bool {
 
 // lexicon gathers the words that have a prefix.
 func (j *job) lexicon(prefix string) *lexicon {
-	return cached(cacheKey{pack: j.Pack, kind: "lexicon", term: Term{Text: prefix}}, func() *lexicon {
+	key := cacheKey{pack: j.Pack, kind: "lexicon", term: Term{Text: prefix}}
+	if prefix == "" && !j.cache.has(key) { // Those who wait then find it made.
+		j.gathering.Lock()
+		defer j.gathering.Unlock()
+	}
+	return cached(key, func() *lexicon {
 		var byLength [len(lexicon{})][]Entry
 		for entry := range j.entries(prefix) {
 			if n := utf8.RuneCountInString(entry.Key); n >= 2 && n <= maxSpeltLetters && isSpelt(entry.Key) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/packsearch/packsearch/internal/index"
 	"github.com/packsearch/packsearch/internal/sqlfile"
+	"github.com/packsearch/packsearch/internal/text"
 )
 
 // A Pack is a [Part] on this machine. It is safe for concurrent use until it is closed.
@@ -15,6 +16,9 @@ type Pack struct {
 	index  *index.Reader
 	cache  *Cache
 	closed atomic.Bool
+
+	// gathering is held while all the words are read.
+	gathering sync.Mutex
 
 	mu    sync.Mutex
 	views []*view
@@ -68,7 +72,7 @@ func (p *Pack) Ask(ctx context.Context, request *Request) (_ *Reply, err error) 
 		reply.Samples = append(reply.Samples, j.sample(page))
 	}
 	for _, page := range request.Titles {
-		reply.Samples = append(reply.Samples, clipBytes(j.index.Page(page).Title, maxSnippet))
+		reply.Samples = append(reply.Samples, text.Clip(j.index.Page(page).Title, maxSnippet))
 	}
 	switch {
 	case request.Expand != "":

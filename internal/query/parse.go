@@ -11,6 +11,7 @@ import (
 // parsed is a query as it was typed.
 type parsed struct {
 	text       string
+	sought     string // the text without its operators
 	words      []word
 	phrases    []string // what was in quotes
 	without    []Term
@@ -35,7 +36,7 @@ func isQuote(r rune) bool {
 }
 
 func parse(typed string) *parsed {
-	p := &parsed{text: typed}
+	p, sought := &parsed{text: typed}, make([]string, 0, 8)
 	for at := 0; at < len(typed); {
 		r, size := utf8.DecodeRuneInString(typed[at:])
 		if unicode.IsSpace(r) {
@@ -47,16 +48,20 @@ func parse(typed string) *parsed {
 			minus = 1
 		}
 		if start, end, next, ok := quoted(typed, at+minus); ok {
-			p.addPhrase(start, end, minus == 1)
+			if p.addPhrase(start, end, minus == 1); minus == 0 {
+				sought = append(sought, typed[at:next])
+			}
 			at = next
 			continue
 		}
 		end := chunkEnd(typed, at)
 		if !p.addOperator(typed[at+minus:end], minus == 1) {
 			p.addChunk(at, end, 0)
+			sought = append(sought, typed[at:end])
 		}
 		at = end
 	}
+	p.sought = strings.Join(sought, " ")
 	return p
 }
 

@@ -79,7 +79,6 @@ func (j *job) phrase(s string, tokens []text.Token, kind TermKind, within index.
 	}
 	j.candidates = pages.AppendTo(j.candidates[:0])
 	for batch := range slices.Chunk(j.candidates, 256) {
-		j.check()
 		j.addPhrases(batch, parts)
 	}
 	return source{own: j.writer.Finish(j.index.Totals.Pages), words: uint16(min(tokens[len(tokens)-1].Position+1, math.MaxUint16))}
@@ -90,6 +89,7 @@ func (j *job) phrase(s string, tokens []text.Token, kind TermKind, within index.
 func (j *job) addPhrases(pages []uint32, parts []phrasePart) {
 	starts, ends := j.places[0][:0], make([]int, len(pages)) // where each page's starts end
 	for n, part := range parts {
+		j.check()
 		j.choose(pages)
 		j.forgetSpots()
 		spots, begin, kept, size := j.locate(part.list), 0, 0, 0

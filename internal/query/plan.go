@@ -60,7 +60,7 @@ func (s *search) plan(p *parsed, level strictness) *Plan {
 	loose := question || level == someWords
 	plan.Clauses = s.clauses(words, language, question, loose)
 	s.weigh(plan, question)
-	plan.boost(Term{Kind: titleTerm, Text: text.Key(p.text)}, titleBoost, words)
+	plan.boost(Term{Kind: titleTerm, Text: text.Key(p.sought)}, titleBoost, words)
 	for i, phrase := range quoted {
 		plan.boost(Term{Kind: phraseTerm, Text: phrase}, phraseBoost, slices.DeleteFunc(slices.Clone(words), func(w word) bool { return w.phrase != i+1 }))
 	}

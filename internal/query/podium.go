@@ -1,6 +1,9 @@
 package query
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A contender is a match, with its order as two numbers: the greater is the better.
 type contender struct {
@@ -23,8 +26,13 @@ func (c *contender) isWorse(other *contender) bool {
 // A podium keeps the best contenders, in a heap with the worst on top.
 type podium []contender
 
-// reset makes room for a number. Until that many are offered, the worst is the zero contender.
-func (p *podium) reset(places int) { *p = append((*p)[:0], make(podium, places)...) }
+// reset makes room for a number. Until that many are offered, the worst is one that loses to any.
+func (p *podium) reset(places int) {
+	*p = slices.Grow((*p)[:0], places)[:places]
+	for i := range *p {
+		(*p)[i] = contender{date: math.MinInt64}
+	}
+}
 
 func (p podium) worst() *contender { return &p[0] }
 

@@ -89,7 +89,7 @@ func (site *Site) Search(ctx context.Context, q packsearch.Query, scope Scope) (
 func (s *search) isBrowsing(p *parsed) bool {
 	narrows := func(c Condition) bool { return !c.Not }
 	return slices.ContainsFunc(p.conditions, narrows) ||
-		strings.TrimSpace(p.text) == "" && len(conditionsOf(s.query.Filter, Condition{}))+len(conditionsOf(s.query.Within, Condition{})) > 0
+		p.sought == "" && len(conditionsOf(s.query.Filter, Condition{}))+len(conditionsOf(s.query.Within, Condition{})) > 0
 }
 
 // found is what the parts matched for a plan.

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -235,6 +237,49 @@ func TestANarrowedSiteIsNotCrowdedOut(t *testing.T) {
 	answer, err := site.Search(t.Context(), packsearch.Query{Text: "zock"}, scope)
 	require.NoError(t, err)
 	assert.Equal(t, "dock", answer.Corrected)
+}
+
+func TestADateBeforeYearOneSortsLast(t *testing.T) {
+	early := time.Date(1, 1, 1, 0, 0, 0, 0, time.FixedZone("", 3600))
+	site := siteOf(t, 1, packsearch.Page{Content: "Ramp."}, packsearch.Page{Content: "Early boat.", Changed: early}, packsearch.Page{Content: "Boat."})
+	results := search(t, site, packsearch.Query{Text: "boat", ByDate: true}).Results
+	assert.Equal(t, []string{"Boat.", "Early boat."}, []string{results[0].Snippet, results[1].Snippet})
+}
+
+func TestWordsDoNotJoinAcrossAStopAtAChunkEdge(t *testing.T) {
+	for n := 590; n < 700; n += 9 {
+		filler := strings.Repeat("的", n)
+		site := siteOf(t, 1, packsearch.Page{Content: filler + "保护。照片" + filler + "申请" + filler})
+		require.Zero(t, search(t, site, packsearch.Query{Text: "护照"}).Total, n)
+		result := search(t, site, packsearch.Query{Text: "照片"}).Results[0]
+		require.Contains(t, marked(result.Snippet, result.SnippetHighlights), "[照片]", n)
+		require.Equal(t, 1, search(t, site, packsearch.Query{Text: `"的申请的"`}).Total, n)
+	}
+}
+
+func TestOperatorsAreNoPartOfWhatIsSought(t *testing.T) {
+	site := siteOf(t, 1, packsearch.Page{Title: "Renew a passport", Tags: []string{"travel"}}, packsearch.Page{Title: "Draft", Tags: []string{"Travel"}})
+	plain := search(t, site, packsearch.Query{Text: "renew a passport"}).Results
+	assert.Equal(t, plain, search(t, site, packsearch.Query{Text: `renew a passport site:example.gov -draft -"lost card"`}).Results)
+
+	travel := packsearch.Filter{"tags": {"travel"}}
+	assert.Equal(t, 1, search(t, site, packsearch.Query{Text: "-draft", Filter: travel}).Total)
+	assert.Zero(t, search(t, site, packsearch.Query{Text: "@", Filter: travel}).Total)
+}
+
+func TestSpellingsAreChosenAlikeInAnySplit(t *testing.T) {
+	pages := []packsearch.Page{{Content: "Your résumé.", Tags: []string{"jobs"}}, {Content: "Your resume.", Tags: []string{"Jobs"}}}
+	q := packsearch.Query{Text: "resme", Count: []string{"tags"}}
+	assert.Equal(t, search(t, siteOf(t, 1, pages...), q), search(t, siteOf(t, 2, pages...), q))
+}
+
+func TestALongStretchWithoutWordsIsNotRead(t *testing.T) {
+	site := siteOf(t, 1, packsearch.Page{Content: "Boat " + strings.Repeat("- ", 1<<20) + "ramp."})
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	assert.Equal(t, "Boat", search(t, site, packsearch.Query{Text: "boat"}).Results[0].Snippet)
+	runtime.ReadMemStats(&after)
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(20<<20))
 }
 
 func TestCancelledQueryStops(t *testing.T) {

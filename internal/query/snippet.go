@@ -24,7 +24,7 @@ const (
 func (j *job) cut(e *index.Excerpt, f index.Field, p passage) (string, []packsearch.Range) {
 	tokens := e.Tokens
 	if len(tokens) == 0 {
-		return string(appendSpaced(nil, strings.TrimSpace(clipBytes(e.Text, longSnippet)))), nil
+		return string(appendSpaced(nil, strings.TrimSpace(text.Clip(e.Text, longSnippet)))), nil
 	}
 	first, start := snippetStart(e, p)
 	last, end := snippetEnd(e, p, first)
@@ -39,13 +39,6 @@ func (j *job) cut(e *index.Excerpt, f index.Field, p passage) (string, []packsea
 	}
 	j.snippet = appendSpaced(out, e.Text[start:end])
 	return string(j.snippet), ranges
-}
-
-func clipBytes(s string, size int) string {
-	for size < len(s) && !utf8.RuneStart(s[size]) {
-		size--
-	}
-	return s[:min(len(s), size)]
 }
 
 // snippetStart returns the first token and byte of the snippet: the start of the sentence, if that is near.
@@ -102,7 +95,7 @@ func snippetEnd(e *index.Excerpt, p passage, first int) (last, end int) {
 	if space := strings.IndexFunc(rest, unicode.IsSpace); space >= 0 && (last < len(tokens)-1 || !e.Closes) {
 		rest = rest[:space]
 	}
-	return last, end + len(strings.TrimRightFunc(clipBytes(rest, 12), unicode.IsSpace))
+	return last, end + len(strings.TrimRightFunc(text.Clip(rest, 12), unicode.IsSpace))
 }
 
 // endsSentence reports whether a sentence or a line ends between two tokens.

@@ -105,7 +105,7 @@ func (s *search) correctUnknown(p *parsed, plan *Plan) string {
 	sp, slips, tried := s.speller(p, plan, ""), s.slips(p, plan), 0
 	for i := 0; i < len(slips) && tried < maxCorrections; i++ {
 		if i+1 < len(slips) && slips[i].pages*slips[i+1].pages == 0 && sp.join(slips[i], slips[i+1]) {
-			i++
+			i, tried = i+1, tried+1
 		} else if w := slips[i]; w.pages == 0 && !text.IsVague(w.folded) {
 			// A question has results anyway, and a short word that the site lacks is often no slip.
 			sp.choose(w, sp.choices(w.folded), plan.Question && len(w.folded) < twoEditLetters)

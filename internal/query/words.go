@@ -79,7 +79,7 @@ func grouped(forms iter.Seq[index.Name]) iter.Seq[Entry] {
 				}
 				entry, most = Entry{Key: string(form.Key)}, 0
 			}
-			if entry.Pages += form.Pages; form.Pages >= most {
+			if entry.Pages += form.Pages; form.Pages > most || form.Pages == most && string(form.Written) < entry.Text {
 				if entry.Text, most = entry.Key, form.Pages; string(form.Written) != entry.Key {
 					entry.Text = string(form.Written)
 				}

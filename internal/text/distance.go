@@ -3,7 +3,7 @@ package text
 // Distance counts the edits that turn one word into another: a letter added,
 // dropped or changed, or two neighbours swapped. Past limit it returns limit+1.
 func Distance(a, b string, limit int) int {
-	if IsASCII(a) && IsASCII(b) {
+	if isASCII(a) && isASCII(b) {
 		return distance([]byte(a), []byte(b), limit)
 	}
 	return distance([]rune(a), []rune(b), limit)

@@ -14,11 +14,11 @@ const maxWordBytes = 80
 // Lower returns a token as it would be typed: in lower case, with its accents
 // and apostrophes, and without other punctuation or invisible characters.
 func Lower(token string) string {
-	if !IsASCII(token) {
+	if !isASCII(token) {
 		token = norm.NFKC.String(strings.Map(visible, token))
 	}
 	isDecimal := strings.Count(token, ".") == 1 && !strings.HasSuffix(token, ".") && !strings.ContainsFunc(token, isNotNumeric)
-	return clip(strings.Map(func(r rune) rune {
+	return Clip(strings.Map(func(r rune) rune {
 		switch {
 		case r == '.' && isDecimal:
 			return r
@@ -28,7 +28,7 @@ func Lower(token string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, token))
+	}, token), maxWordBytes)
 }
 
 func isNotNumeric(r rune) bool { return r != '.' && r != ',' && !unicode.IsDigit(r) }
@@ -43,11 +43,12 @@ func visible(r rune) rune {
 	return r
 }
 
-func clip(word string) string {
-	if len(word) <= maxWordBytes {
-		return word
+// Clip returns at most some bytes of s, without cutting a character.
+func Clip(s string, size int) string {
+	for size > 0 && size < len(s) && !utf8.RuneStart(s[size]) {
+		size--
 	}
-	return strings.ToValidUTF8(word[:maxWordBytes], "")
+	return s[:min(len(s), size)]
 }
 
 // Fold returns the spelling under which a token is indexed: [Lower], without
@@ -58,7 +59,7 @@ func Fold(token string) string { return Unaccent(Lower(token)) }
 // Unaccent finishes [Fold] for a word that [Lower] returned.
 func Unaccent(word string) string {
 	word = strings.ReplaceAll(word, "'", "")
-	if IsASCII(word) {
+	if isASCII(word) {
 		return word
 	}
 	var folded strings.Builder
@@ -71,7 +72,7 @@ func Unaccent(word string) string {
 			folded.WriteRune(r)
 		}
 	}
-	return clip(norm.NFC.String(folded.String()))
+	return Clip(norm.NFC.String(folded.String()), maxWordBytes)
 }
 
 // digitValue relies on Unicode placing each script's digits in a row, from zero.
@@ -100,8 +101,8 @@ var variants = map[rune]string{
 	'ٱ': "ا", 'ة': "ه", 'ى': "ي", 'ی': "ي", 'ک': "ك",
 }
 
-// IsASCII reports whether s has ASCII characters alone.
-func IsASCII(s string) bool {
+// isASCII reports whether s has ASCII characters alone.
+func isASCII(s string) bool {
 	for i := range len(s) {
 		if s[i] >= utf8.RuneSelf {
 			return false

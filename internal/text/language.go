@@ -44,8 +44,8 @@ type Languages uint32
 const (
 	// English is also the language of a page that names none.
 	English Language = iota
-	// Unknown has no stems and no stop words.
-	Unknown
+	// unknown has no stems and no stop words.
+	unknown
 	turkish
 	// LanguageCount is one more than the greatest Language.
 	LanguageCount = 32
@@ -60,7 +60,7 @@ var languages = [LanguageCount]struct {
 	stemmer filters
 }{
 	English: {"en", en.EnglishStopWords, filters{en.NewEnglishStemmerFilter()}},
-	Unknown: {},
+	unknown: {},
 	turkish: {"tr", tr.TurkishStopWords, filters{tr.NewTurkishStemmerFilter()}},
 	{"ar", ar.ArabicStopWords, filters{ar.NewArabicNormalizeFilter(), ar.NewArabicStemmerFilter()}},
 	{"bg", bg.BulgarianStopWords, nil},
@@ -121,7 +121,7 @@ func LanguageOf(tag string) Language {
 			return Language(i)
 		}
 	}
-	return Unknown
+	return unknown
 }
 
 // Has reports whether l is in the set.
@@ -176,7 +176,7 @@ var stopWords = sync.OnceValue(func() map[string]Languages {
 		}
 		for word := range words {
 			all[Lower(word)] |= 1 << l
-			if !IsASCII(word) {
+			if !isASCII(word) {
 				all[Fold(word)] |= 1 << l
 			}
 		}

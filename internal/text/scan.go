@@ -77,8 +77,8 @@ func Scan(dst []Token, s string, position uint32) ([]Token, uint32) {
 		case letter, digit, numeral:
 			dst, i, position = scanCompound(dst, s, i, position)
 		case unspaced:
-			if n := len(dst); n > 0 && dst[n-1].Flags&Unspaced != 0 && int(dst[n-1].End) < i && s[dst[n-1].End:i] != "\n" {
-				position++ // Characters on either side of a space or a stop are not one word.
+			if n := len(dst); n > 0 && dst[n-1].Flags&Unspaced != 0 && isGap(s[dst[n-1].End:i]) {
+				position++
 			}
 			end := skip(s, i+size, mark)
 			dst = append(dst, Token{uint32(i), uint32(end), position, Unspaced})
@@ -89,6 +89,25 @@ func Scan(dst []Token, s string, position uint32) ([]Token, uint32) {
 		}
 	}
 	return dst, position
+}
+
+// isGap reports whether what is between two unspaced characters, such as a space or a stop, keeps them from being one word.
+func isGap(between string) bool { return between != "" && between != "\n" }
+
+// GapBefore returns the positions that [Scan] skips before the first token of s, where that follows an unspaced character.
+// A text that is scanned in pieces needs it at each cut.
+func GapBefore(s string) uint32 {
+	for i := 0; i < len(s); {
+		switch c, size := classAt(s, i); {
+		case c == unspaced && isGap(s[:i]):
+			return 1
+		case c != other && c != mark:
+			return 0
+		default:
+			i += size
+		}
+	}
+	return 0
 }
 
 // skipASCIILetters looks at eight bytes at once, since the end of a word is a branch that cannot be predicted.

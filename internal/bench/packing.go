@@ -19,19 +19,34 @@ import (
 	"github.com/packsearch/packsearch/route/serve"
 )
 
-type packingCommand struct{}
+type packingCommand struct {
+	Cold bool `help:"Drop the inputs from the page cache before each step, as those of a large corpus may be anyway."`
+}
 
-func (packingCommand) Run(ctx context.Context, b *bench) error {
+// step times a run of the command on a bucket.
+func (c packingCommand) step(ctx context.Context, b *bench, bucket string, args ...string) (cost, error) {
+	if c.Cold {
+		if err := errors.Join(uncache(bucket), uncache(b.Pages)); err != nil {
+			return cost{}, err
+		}
+	}
+	return b.run(ctx, append(args, "--bucket", bucket)...)
+}
+
+func (c packingCommand) Run(ctx context.Context, b *bench) error {
 	pages, _, err := b.corpus(ctx)
 	if err != nil {
 		return err
 	}
 	one := filepath.Join(b.scratch, "one")
-	added, err := b.run(ctx, "add", "--bucket", one, b.Pages)
+	if err := os.Mkdir(one, 0o700); err != nil {
+		return err
+	}
+	added, err := c.step(ctx, b, one, "add", b.Pages)
 	if err != nil {
 		return err
 	}
-	full, err := b.run(ctx, "pack", "--bucket", one)
+	full, err := c.step(ctx, b, one, "pack")
 	if err != nil {
 		return err
 	}
@@ -45,7 +60,7 @@ func (packingCommand) Run(ctx context.Context, b *bench) error {
 	if _, err := putPages(ctx, one, revise(pages, "first"), false); err != nil {
 		return err
 	}
-	update, err := b.run(ctx, "pack", "--bucket", one)
+	update, err := c.step(ctx, b, one, "pack")
 	if err != nil {
 		return err
 	}
@@ -56,10 +71,7 @@ func (packingCommand) Run(ctx context.Context, b *bench) error {
 		return err
 	}
 
-	if err := os.RemoveAll(one); err != nil {
-		return err
-	}
-	overpack, err := b.overpackTenHosts(ctx, pages)
+	overpack, err := c.overpackTenHosts(ctx, b, pages)
 	if err != nil {
 		return err
 	}
@@ -97,7 +109,7 @@ func putPages(ctx context.Context, folder string, pages []packsearch.Page, andPa
 }
 
 // overpackTenHosts times a run of pack that finds the hosts current and their domain missing.
-func (b *bench) overpackTenHosts(ctx context.Context, pages []packsearch.Page) (cost, error) {
+func (c packingCommand) overpackTenHosts(ctx context.Context, b *bench, pages []packsearch.Page) (cost, error) {
 	folder, pages := filepath.Join(b.scratch, "ten"), slices.Clone(pages)
 	for i := range pages {
 		pages[i].URL = strings.Replace(pages[i].URL, "://", fmt.Sprintf("://host%d.", i*10/len(pages)), 1)
@@ -111,7 +123,7 @@ func (b *bench) overpackTenHosts(ctx context.Context, pages []packsearch.Page) (
 	if err := os.RemoveAll(filepath.Join(folder, "packs", store.Domain)); err != nil {
 		return cost{}, err
 	}
-	return b.run(ctx, "pack", "--bucket", folder)
+	return c.step(ctx, b, folder, "pack")
 }
 
 // untilSearchable returns the longest time from the start of a put to an answer that has the change.

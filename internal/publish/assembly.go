@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,7 +24,9 @@ type assembly struct {
 	limit int64
 
 	waiting []file
-	named   int
+	named   atomic.Int64
+	// uploading has at most one part, while the next is built.
+	uploading errgroup.Group
 }
 
 // A file is a pack on this machine.
@@ -42,8 +45,7 @@ type file struct {
 const fanIn = 48
 
 func (a *assembly) newPath() string {
-	a.named++
-	return filepath.Join(a.dir, strconv.Itoa(a.named)+".sqlite")
+	return filepath.Join(a.dir, strconv.FormatInt(a.named.Add(1), 10)+".sqlite")
 }
 
 // remove frees the scratch space of files. Those read in place are not ours.
@@ -162,13 +164,13 @@ func (a *assembly) flush(ctx context.Context, last bool) error {
 	if len(a.waiting) == 1 && a.waiting[0].keep == nil {
 		f := a.waiting[0]
 		a.waiting = nil
-		return a.upload(ctx, f, last)
+		return a.send(ctx, f, last)
 	}
 	f, _, err := a.drain(ctx, nil)
 	if err != nil {
 		return err
 	}
-	return a.upload(ctx, f, last)
+	return a.send(ctx, f, last)
 }
 
 // drain builds one file of those that wait, and of pages.
@@ -184,12 +186,24 @@ func (a *assembly) analyse(ctx context.Context, pages <-chan *index.Page) error 
 	for {
 		f, full, err := a.drain(ctx, pages)
 		if err == nil {
-			err = a.upload(ctx, f, !full)
+			err = a.send(ctx, f, !full)
 		}
 		if err != nil || !full {
 			return err
 		}
 	}
+}
+
+// send starts the upload of a file, once that of the one before has succeeded. It waits for the last.
+func (a *assembly) send(ctx context.Context, f file, last bool) error {
+	if err := a.uploading.Wait(); err != nil {
+		return err
+	}
+	if last {
+		return a.upload(ctx, f, true)
+	}
+	a.uploading.Go(func() error { return a.upload(ctx, f, false) })
+	return nil
 }
 
 // upload makes a part of a file, or several if it has turned out too large.

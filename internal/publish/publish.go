@@ -100,6 +100,11 @@ func (p Publisher) Publish(ctx context.Context, pack *store.Pack, job Job) error
 	}
 	defer os.RemoveAll(dir)
 	a := &assembly{store: p.Store, pack: pack, dir: dir, limit: p.limit()}
+	ctx, cancel := context.WithCancel(ctx)
+	defer func() {
+		cancel()
+		_ = a.uploading.Wait() // One is still under way only after a failure.
+	}()
 	if err = a.run(ctx, job); errors.Is(err, sqlfile.ErrDamaged) {
 		return fmt.Errorf("%w: %w", ErrUnusable, err)
 	}

@@ -26,7 +26,7 @@ type serverCommand struct {
 	ID        string        `help:"A name that no other server has. It replaces {id} in --subscription. The default is the machine's name and the port."`
 	Dir       string        `placeholder:"D" help:"Where to keep packs. The default is the temporary folder."`
 	Space     byteSize      `placeholder:"SIZE" help:"The most that packs may take, such as 5GiB. The default is what the disk has free."`
-	Cache     byteSize      `default:"64MiB" placeholder:"SIZE" help:"Memory for what is looked up in packs (${default})."`
+	Cache     byteSize      `placeholder:"SIZE" help:"Memory for what is looked up in packs. The default is a sixteenth of their size, from 64 to 160 MiB."`
 	Drain     time.Duration `default:"30s" help:"How long to wait, when told to stop, for others to take over the packs."`
 	roleFlags
 	hintFlags

@@ -51,13 +51,17 @@ func isSpelt(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) })
 }
 
-// lexicon gathers the words that have a prefix.
+// lexicon gathers at least the words that have a prefix.
 func (j *job) lexicon(prefix string) *lexicon {
-	key := cacheKey{pack: j.Pack, kind: "lexicon", term: Term{Text: prefix}}
-	if prefix == "" && !j.cache.has(key) { // Those who wait then find it made.
+	key := cacheKey{pack: j.Pack, kind: "lexicon"}
+	switch {
+	case j.cache.has(key):
+		prefix = ""
+	case prefix == "": // Those who wait then find it made.
 		j.gathering.Lock()
 		defer j.gathering.Unlock()
 	}
+	key.term.Text = prefix
 	return cached(key, func() *lexicon {
 		var byLength [len(lexicon{})][]Entry
 		for entry := range j.entries(prefix) {
@@ -108,7 +112,7 @@ func (j *job) near(want Near) entryList {
 				if bits.OnesCount64(letters&^has) > mayLose || bits.OnesCount64(has&^letters) > mayGain {
 					continue
 				}
-				if entry := s.entry(i); want.reaches(entry.Key, length) {
+				if entry := s.entry(i); strings.HasPrefix(entry.Key, start) && want.reaches(entry.Key, length) {
 					found = append(found, entry)
 				}
 			}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"sync"
-	"sync/atomic"
 
 	"github.com/packsearch/packsearch/internal/index"
 	"github.com/packsearch/packsearch/internal/sqlfile"
@@ -15,7 +14,7 @@ import (
 type Pack struct {
 	index  *index.Reader
 	cache  *Cache
-	closed atomic.Bool
+	closed bool // under the cache's lock
 
 	// gathering is held while all the words are read.
 	gathering sync.Mutex
@@ -30,7 +29,9 @@ func Open(path string, cache *Cache) (*Pack, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pack{index: reader, cache: cache}, nil
+	p := &Pack{index: reader, cache: cache}
+	cache.opened(p)
+	return p, nil
 }
 
 // Close unmaps the pack. No query may be using it.

@@ -40,7 +40,8 @@ type Options struct {
 	// Poll is how often Run reads the bucket, 2 seconds by default.
 	Poll  time.Duration
 	Hints *hint.Bus
-	// CacheBytes bounds what is remembered of words, phrases and filters in all packs, 64 MiB by default.
+	// CacheBytes bounds what is remembered of words, phrases and filters in all packs.
+	// By default it is a sixteenth of their size, from 64 to 160 MiB.
 	CacheBytes int64
 	Logger     *slog.Logger
 }

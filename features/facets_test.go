@@ -42,6 +42,7 @@ func init() {
 		s.Step(`^there are (\d+) values in all$`, func(total int) { require.Equal(w.T, total, answer.Total) })
 
 		s.Step(`^I keep only the pages with "(.*)"$`, func(filter string) { w.query.Filter = filterOfPairs(filter) })
+		s.Step(`^I search within the pages with "(.*)"$`, func(filter string) { w.query.Within = filterOfPairs(filter) })
 		s.Step(`^I count the pages by (.+)$`, func(kinds string) { w.query.Count = list(kinds) })
 		s.Step(`^I want the newest pages first$`, func() { w.query.ByDate = true })
 		s.Step(`^the counts by (\S+) are (.+)$`, func(kind, values string) { w.requireValues(values, w.answer.Counts[kind]) })

@@ -27,6 +27,16 @@ Feature: Filter and count pages
       | Kinds are an intersection      | type:pdf, tags:boats          | /news/2023/dock                              |
       | An unknown value               | tags:trains                   | nothing                                      |
 
+  Scenario Outline: Without words, a search lists what passes
+    Given I <narrow> the pages with "type:pdf"
+    When I search for "<query>"
+    Then I find <results>
+
+    Examples:
+      | narrow        | query  | results                                                                       |
+      | keep only     | -ferry | port.example.gov/forms/moorings                                               |
+      | search within |        | /news/2023/dock, port.example.gov/es/tarifas, port.example.gov/forms/moorings |
+
   Scenario Outline: Counts by <kind>
     Given I count the pages by <kind>
     When I search for "ferry"

@@ -9,6 +9,9 @@ type Arena struct {
 // Reset takes back all that was lent.
 func (a *Arena) Reset() { a.words.used, a.numbers.used = 0, 0 }
 
+// Size is the bytes that the arena holds.
+func (a *Arena) Size() int { return 8*len(a.words.items) + 4*len(a.numbers.items) }
+
 // Set returns an empty set for a pack of some number of pages.
 func (a *Arena) Set(pages int) PageSet {
 	set := a.words.take(wordsFor(pages))

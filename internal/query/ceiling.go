@@ -92,16 +92,16 @@ func (j *job) addWeight(c bound) {
 }
 
 func (j *job) ceilingsOf(c bound) (all ceilings) {
-	j.check()
 	j.pages = j.setOf(c.list).AppendTo(j.pages[:0])
-	j.choose(j.pages)
-	for i, score := range j.scoresOf(c) {
-		page := j.pages[i]
-		if i == 0 || page/64 != j.pages[i-1]/64 {
-			all = append(all, [blocksPerWord]uint8{})
+	word := ^uint32(0)
+	for pages := range j.batches(j.pages) {
+		for i, score := range j.scoresOf(c) {
+			if pages[i]/64 != word {
+				all, word = append(all, [blocksPerWord]uint8{}), pages[i]/64
+			}
+			ceiling := &all[len(all)-1][pages[i]%64/blockPages]
+			*ceiling = max(*ceiling, uint8(score*fullScore)+1)
 		}
-		ceiling := &all[len(all)-1][page%64/blockPages]
-		*ceiling = max(*ceiling, uint8(score*fullScore)+1)
 	}
 	return slices.Clone(all)
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/packsearch/packsearch/internal/index"
@@ -100,6 +101,18 @@ func (j *job) common(lists []*list) index.PageSet {
 
 // choose makes pages, which are in order, those that scoresOf and locate are about.
 func (j *job) choose(pages []uint32) { j.chosen.Select(pages, j.index.Totals.Pages) }
+
+// batches chooses and yields a few of the pages at a time, so that their working memory stays small.
+func (j *job) batches(pages []uint32) iter.Seq[[]uint32] {
+	return func(yield func([]uint32) bool) {
+		for batch := range slices.Chunk(pages, 1024) {
+			j.check()
+			if j.choose(batch); !yield(batch) {
+				return
+			}
+		}
+	}
+}
 
 // chooseAny is choose for pages in any order.
 func (j *job) chooseAny(pages []uint32) {

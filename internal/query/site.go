@@ -21,13 +21,18 @@ const deadline = 5 * time.Second
 
 // A Site searches the parts of one generation as one pack. It is safe for concurrent use.
 type Site struct {
-	parts  []Part
-	totals index.Totals
+	parts   []Part
+	totals  index.Totals
+	isLocal bool // all of the parts are packs
 }
 
 // NewSite asks each part for its totals.
 func NewSite(ctx context.Context, parts ...Part) (_ *Site, err error) {
-	s := search{Site: &Site{parts: parts}, ctx: ctx}
+	isRemote := func(part Part) bool {
+		_, isPack := part.(*Pack)
+		return !isPack
+	}
+	s := search{Site: &Site{parts: parts, isLocal: !slices.ContainsFunc(parts, isRemote)}, ctx: ctx}
 	defer sqlfile.Catch(&err)
 	for _, reply := range s.ask(&Request{}) {
 		s.totals.Add(reply.Totals)
@@ -190,7 +195,8 @@ func (s *search) ask(request *Request) []*Reply {
 	return s.askEach(func(int) *Request { return request })
 }
 
-// askEach asks the parts at once. A nil request gets a nil reply.
+// askEach asks the parts. A nil request gets a nil reply. Those of this machine are asked in turn: a query
+// that never waits ends before the next starts, so memory follows the number of cores and not of visitors.
 func (s *search) askEach(request func(part int) *Request) []*Reply {
 	if s.workspaces == nil {
 		s.workspaces = make([]*workspace, len(s.parts))
@@ -204,8 +210,10 @@ func (s *search) askEach(request func(part int) *Request) []*Reply {
 		}
 		return err
 	}
-	if len(s.parts) == 1 {
-		sqlfile.Check(ask(s.ctx, 0))
+	if s.isLocal {
+		for part := range s.parts {
+			sqlfile.Check(ask(s.ctx, part))
+		}
 		return replies
 	}
 	group, ctx := errgroup.WithContext(s.ctx)

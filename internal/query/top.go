@@ -42,22 +42,20 @@ func (j *job) contend(plan *Plan, clauses, boosts []bound, pages []uint32, place
 	if places > 0 {
 		j.podium.reset(places)
 	}
-	if len(pages) == 0 {
-		return
-	}
-	j.choose(pages)
-	for i, score := range j.sumsOf(clauses, boosts) {
-		c := contender{page: pages[i]}
-		if len(clauses) == 0 {
-			score = j.factors[c.page].prior
+	for pages := range j.batches(pages) {
+		for i, score := range j.sumsOf(clauses, boosts) {
+			c := contender{page: pages[i]}
+			if len(clauses) == 0 {
+				score = j.factors[c.page].prior
+			}
+			if plan.ByDate {
+				c.date = j.dates[c.page]
+			} else if score < j.podium.worst().score() {
+				continue
+			}
+			c.key = keyOf(score, j.factors[c.page].rank)
+			j.podium.offer(c)
 		}
-		if plan.ByDate {
-			c.date = j.dates[c.page]
-		} else if score < j.podium.worst().score() {
-			continue
-		}
-		c.key = keyOf(score, j.factors[c.page].rank)
-		j.podium.offer(c)
 	}
 }
 

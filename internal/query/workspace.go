@@ -49,6 +49,8 @@ func (w *workspace) release() {
 		*l = list{postings: l.postings}
 	}
 	w.opened = 0
-	w.arena.Reset()
-	workspaces.Put(w)
+	const mostKept = 8 << 20 // Few queries need more, and the pool would hold it for good.
+	if w.arena.Reset(); w.arena.Size()+4*(cap(w.places[0])+cap(w.places[1])+cap(w.places[2])) <= mostKept {
+		workspaces.Put(w)
+	}
 }

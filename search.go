@@ -229,6 +229,9 @@ type FacetQuery struct {
 	// Limit is the number of values wanted, 10 if zero.
 	Limit  int
 	Offset int
+	// First, if not zero, asks for that many values from the start, in place of Limit and Offset.
+	// It reaches as far as they do, MaxOffset + MaxLimit, at the cost of one query.
+	First int
 }
 
 // FacetResults is one page of the answer to a [FacetQuery].

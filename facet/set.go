@@ -1,7 +1,6 @@
 package facet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +14,6 @@ import (
 	"github.com/packsearch/packsearch/internal/query"
 	"github.com/packsearch/packsearch/internal/sqlfile"
 )
-
-const defaultLimit = 10
 
 // A Set is a [packsearch.Faceter] over one pack file. It is safe for concurrent use until it is closed.
 type Set struct {
@@ -73,11 +70,11 @@ func (s *Set) Close() error { return s.file.Close() }
 func (s *Set) Facet(ctx context.Context, q packsearch.FacetQuery) (_ packsearch.FacetResults, err error) {
 	defer sqlfile.Catch(&err)
 	sqlfile.Check(ctx.Err())
-	sqlfile.Check(query.CheckLimits(q.Text, q.Limit, q.Offset, q.Filter))
-	if q.Kind == "" {
+	start, end, err := query.CheckFacet(q)
+	if sqlfile.Check(err); q.Kind == "" {
 		return s.listKinds(), nil
 	}
-	target, end := s.kind(q.Kind), q.Offset+cmp.Or(q.Limit, defaultLimit)
+	target := s.kind(q.Kind)
 	var choices []choice
 	for _, name := range slices.Sorted(maps.Keys(q.Filter)) {
 		if k := s.kind(name); k != target && len(q.Filter[name]) > 0 {
@@ -86,7 +83,7 @@ func (s *Set) Facet(ctx context.Context, q packsearch.FacetQuery) (_ packsearch.
 	}
 	answer := packsearch.FacetResults{Total: len(target.byID), Values: []packsearch.FacetValue{}}
 	if len(choices) == 0 && q.Text == "" {
-		for _, e := range page(target.largest, q.Offset, end) {
+		for _, e := range page(target.largest, start, end) {
 			answer.Values = append(answer.Values, target.value(e, target.total[e]))
 		}
 		return answer, nil
@@ -103,7 +100,7 @@ func (s *Set) Facet(ctx context.Context, q packsearch.FacetQuery) (_ packsearch.
 	}
 	m.search(q.Text, end)
 	answer.Total = m.total
-	for _, found := range page(m.best, q.Offset, end) {
+	for _, found := range page(m.best, start, end) {
 		answer.Values = append(answer.Values, target.value(found.entity, found.count))
 	}
 	w.summer.reset()

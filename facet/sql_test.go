@@ -156,6 +156,12 @@ func TestEveryAnswerEqualsGroupBy(t *testing.T) {
 					got = append(got, fmt.Sprint(value.ID, "=", value.Count))
 				}
 				require.Equal(t, fmt.Sprint(want[min(q.Offset, len(want)):min(q.Offset+q.Limit, len(want))]), fmt.Sprint(got), "%+v", q)
+
+				q.First = q.Offset + q.Limit
+				first, err := set.Facet(t.Context(), q)
+				require.NoError(t, err)
+				require.Len(t, first.Values, min(q.First, len(want)))
+				require.Equal(t, answer.Values, first.Values[min(q.Offset, len(want)):], "%+v", q)
 			}
 		})
 	}

@@ -44,7 +44,7 @@ func (r *Router) Facet(ctx context.Context, q packsearch.FacetQuery) (packsearch
 	if q.Name == "" {
 		return r.table.Load().contents.FacetSets(q)
 	}
-	if err := query.CheckLimits(q.Text, q.Limit, q.Offset, q.Filter); err != nil {
+	if _, _, err := query.CheckFacet(q); err != nil {
 		return packsearch.FacetResults{}, err
 	}
 	return answer(ctx, r, cluster.Name{Name: q.Name, Facet: true},

@@ -37,5 +37,5 @@ func Example() {
 	response := httptest.NewRecorder()
 	mux.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/servers/search?q=lev&filtertype=locations&filtervalue=naus", nil))
 	fmt.Print(response.Body)
-	// Output: {"results":[{"meta":{"id":"AS3356","server_asn_name":"Level 3","server_asn_number":"AS3356","test_count":20},"data":{"test_count":20}}]}
+	// Output: {"results":[{"meta":{"test_count":20,"id":"AS3356","server_asn_number":"AS3356","server_asn_name":"Level 3"},"data":{"test_count":20}}]}
 }

@@ -18,7 +18,7 @@ import (
 
 const (
 	defaultTop = 20
-	// maxResults is as far as a [packsearch.Faceter] pages.
+	// maxResults is as far as a [packsearch.Faceter] reaches.
 	maxResults = packsearch.MaxOffset + packsearch.MaxLimit
 	// maxUntyped bounds a search for nothing, which would list a whole kind.
 	maxUntyped = 1000
@@ -72,7 +72,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		q.faults["query"] = err.Error()
 	}
 	if len(q.faults) > 0 {
-		writeJSON(w, r, http.StatusBadRequest, failure{"Input payload validation failed", q.faults})
+		writeFailure(w, r, http.StatusBadRequest, failure{"Input payload validation failed", q.faults})
 		return
 	}
 	values, err := e.collect(r.Context(), q)
@@ -88,7 +88,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if format == "csv" {
 		writeCSV(w, r, e.kind, values)
 	} else {
-		writeJSON(w, r, http.StatusOK, resultsOf(e.kind, values, q.Filter != nil))
+		writeResults(w, r, e.kind, values, q.Filter != nil)
 	}
 }
 
@@ -124,17 +124,11 @@ func (e *endpoint) parse(params url.Values) request {
 	return q
 }
 
-// collect pages through the answer. It asks even when nothing is wanted, so that a fault does not look like no results.
-func (e *endpoint) collect(ctx context.Context, q request) (values []packsearch.FacetValue, err error) {
-	for q.Limit = min(q.wanted, packsearch.MaxLimit); ; q.Offset += q.Limit {
-		answer, err := e.faceter.Facet(ctx, q.FacetQuery)
-		if err != nil {
-			return nil, err
-		}
-		if values = append(values, answer.Values...); q.Offset+q.Limit >= min(q.wanted, answer.Total) {
-			return values[:min(len(values), q.wanted)], nil
-		}
-	}
+// collect asks even when nothing is wanted, so that a fault does not look like no results.
+func (e *endpoint) collect(ctx context.Context, q request) ([]packsearch.FacetValue, error) {
+	q.First = q.wanted
+	answer, err := e.faceter.Facet(ctx, q.FacetQuery)
+	return answer.Values[:min(len(answer.Values), q.wanted)], err
 }
 
 func (e *endpoint) fail(w http.ResponseWriter, r *http.Request, err error) {
@@ -142,5 +136,5 @@ func (e *endpoint) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if status >= http.StatusInternalServerError {
 		message = http.StatusText(status)
 	}
-	writeJSON(w, r, status, failure{message, map[string]string{}})
+	writeFailure(w, r, status, failure{message, map[string]string{}})
 }

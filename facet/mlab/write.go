@@ -18,19 +18,10 @@ import (
 	"github.com/packsearch/packsearch/internal/web"
 )
 
-type (
-	results struct {
-		Results []result `json:"results"`
-	}
-	result struct {
-		Meta map[string]json.RawMessage `json:"meta"`
-		Data map[string]int64           `json:"data"`
-	}
-	failure struct {
-		Message string            `json:"message"`
-		Errors  map[string]string `json:"errors"`
-	}
-)
+type failure struct {
+	Message string            `json:"message"`
+	Errors  map[string]string `json:"errors"`
+}
 
 var (
 	// counts are allowed in both meta and data. Only the first is filled.
@@ -60,25 +51,34 @@ func field(value packsearch.FacetValue, name string) string {
 	return cmp.Or(value.Attributes[name], value.Attributes[name+"_code"])
 }
 
-func resultsOf(kind string, values []packsearch.FacetValue, isFiltered bool) results {
-	all := results{Results: []result{}}
-	for _, value := range values {
-		r := result{Meta: map[string]json.RawMessage{counts[0]: strconv.AppendInt(nil, value.Count, 10)}, Data: map[string]int64{}}
+// writeResults joins the JSON itself, since a map for each of thousands of values takes most of a request's time.
+func writeResults(w http.ResponseWriter, r *http.Request, kind string, values []packsearch.FacetValue, isFiltered bool) {
+	var body bytes.Buffer
+	body.WriteString(`{"results":[`)
+	for i, value := range values {
+		if i > 0 {
+			body.WriteByte(',')
+		}
+		count, data := `"`+counts[0]+`":`+strconv.FormatInt(value.Count, 10), ""
+		body.WriteString(`{"meta":{` + count)
 		for _, name := range fields[kind] {
 			if text := field(value, name); text != "" {
-				r.Meta[name], _ = json.Marshal(text) // A string always encodes.
+				quoted, _ := json.Marshal(text) // A string always encodes.
+				body.WriteString(`,"` + name + `":`)
+				body.Write(quoted)
 			}
 		}
 		if isFiltered {
-			r.Data[counts[0]] = value.Count
+			data = count
 		}
-		all.Results = append(all.Results, r)
+		body.WriteString(`},"data":{` + data + `}}`)
 	}
-	return all
+	body.WriteString("]}\n")
+	web.Send(w, r, http.StatusOK, "application/json", body.Bytes())
 }
 
-func writeJSON[T results | failure](w http.ResponseWriter, r *http.Request, status int, body T) {
-	encoded, _ := json.Marshal(body) // These types always encode.
+func writeFailure(w http.ResponseWriter, r *http.Request, status int, body failure) {
+	encoded, _ := json.Marshal(body) // It always encodes.
 	web.Send(w, r, status, "application/json", append(encoded, '\n'))
 }
 

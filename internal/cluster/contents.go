@@ -151,7 +151,8 @@ func (c *Contents) FacetSets(q packsearch.FacetQuery) (packsearch.FacetResults, 
 	if c == nil {
 		return packsearch.FacetResults{}, ErrUnread
 	}
-	if err := query.CheckLimits(q.Text, q.Limit, q.Offset); err != nil {
+	start, end, err := query.CheckFacet(q)
+	if err != nil {
 		return packsearch.FacetResults{}, err
 	}
 	sets := []packsearch.FacetValue{}
@@ -161,7 +162,7 @@ func (c *Contents) FacetSets(q packsearch.FacetQuery) (packsearch.FacetResults, 
 		}
 	}
 	slices.SortFunc(sets, func(a, b packsearch.FacetValue) int { return cmp.Compare(a.ID, b.ID) })
-	return packsearch.FacetResults{Total: len(sets), Values: sets[min(q.Offset, len(sets)):min(q.Offset+cmp.Or(q.Limit, 10), len(sets))]}, nil
+	return packsearch.FacetResults{Total: len(sets), Values: sets[min(start, len(sets)):min(end, len(sets))]}, nil
 }
 
 // Sites answers [packsearch.Directory.Sites].

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -34,6 +35,19 @@ func CheckLimits(typed string, limit, offset int, filters ...packsearch.Filter) 
 		return invalid.Errorf("there are %d filter values, and the limit is %d", values, packsearch.MaxFilterValues)
 	}
 	return nil
+}
+
+// CheckFacet refuses a facet query that is past a limit, and returns which of the values it wants.
+func CheckFacet(q packsearch.FacetQuery) (start, end int, err error) {
+	const reach = packsearch.MaxOffset + packsearch.MaxLimit
+	switch err := CheckLimits(q.Text, q.Limit, q.Offset, q.Filter); {
+	case q.First < 0 || q.First > reach:
+		return 0, 0, invalid.Errorf("first is %d, and must be from 1 to %d", q.First, reach)
+	case q.First > 0:
+		return 0, q.First, err
+	default:
+		return q.Offset, q.Offset + cmp.Or(q.Limit, defaultLimit), err
+	}
 }
 
 // Check refuses a query that is past a limit, or has a filter that makes no sense.

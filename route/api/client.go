@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -47,7 +48,11 @@ func (c *Client) Suggest(ctx context.Context, site, prefix string) ([]string, er
 // Facet implements [packsearch.Faceter].
 func (c *Client) Facet(ctx context.Context, q packsearch.FacetQuery) (packsearch.FacetResults, error) {
 	path := strings.TrimRight("facets/"+url.PathEscape(q.Name)+"/"+url.PathEscape(q.Kind), "/")
-	return get[packsearch.FacetResults](ctx, c, path, pageValues(q.Text, q.Limit, q.Offset, q.Filter))
+	values := pageValues(q.Text, q.Limit, q.Offset, q.Filter)
+	if q.First != 0 {
+		values.Set("first", strconv.Itoa(q.First))
+	}
+	return get[packsearch.FacetResults](ctx, c, path, values)
 }
 
 // Sites implements [packsearch.Directory].

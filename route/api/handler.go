@@ -70,7 +70,7 @@ func NewHandler(backend Backend, options *Options) http.Handler {
 	facets := endpoint(log, func(r *http.Request, p *params) (packsearch.FacetResults, error) {
 		q := packsearch.FacetQuery{
 			Name: r.PathValue("name"), Kind: r.PathValue("kind"), Text: p.Get("q"),
-			Filter: p.filter("filter"), Limit: p.limit(), Offset: p.number("offset"),
+			Filter: p.filter("filter"), Limit: p.limit(), Offset: p.number("offset"), First: p.number("first"),
 		}
 		if p.err != nil {
 			return packsearch.FacetResults{}, p.err

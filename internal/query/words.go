@@ -54,7 +54,7 @@ func mergeEntries(replies []*Reply, order func(a, b Entry) int) (merged []Entry)
 	}
 	if len(replies) > 1 {
 		slices.SortFunc(merged, func(a, b Entry) int {
-			return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(b.Pages, a.Pages), cmp.Compare(a.Text, b.Text))
+			return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(b.Pages, a.Pages), cmp.Compare(b.Text, a.Text))
 		})
 		for i := len(merged) - 1; i > 0; i-- {
 			if merged[i-1].Key == merged[i].Key {
@@ -67,7 +67,7 @@ func mergeEntries(replies []*Reply, order func(a, b Entry) int) (merged []Entry)
 	return merged
 }
 
-// grouped yields an entry for each run of one key, with its commonest text.
+// grouped yields an entry for each run of one key, with its commonest text. A tie goes to the one with accents.
 func grouped(forms iter.Seq[index.Name]) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		var entry Entry
@@ -79,7 +79,7 @@ func grouped(forms iter.Seq[index.Name]) iter.Seq[Entry] {
 				}
 				entry, most = Entry{Key: string(form.Key)}, 0
 			}
-			if entry.Pages += form.Pages; form.Pages > most || form.Pages == most && string(form.Written) < entry.Text {
+			if entry.Pages += form.Pages; form.Pages > most || form.Pages == most && string(form.Written) > entry.Text {
 				if entry.Text, most = entry.Key, form.Pages; string(form.Written) != entry.Key {
 					entry.Text = string(form.Written)
 				}

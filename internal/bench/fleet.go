@@ -105,6 +105,7 @@ func (b *bench) holdAll(ctx context.Context, folder string, hosts []string) erro
 }
 
 // idle copies the folder to an S3 fake, and counts the requests of a cluster on it in which nothing changes.
+// It runs no packer, which would take the copies for changes and build every pack again.
 func (b *bench) idle(ctx context.Context, folder string, pages int) error {
 	objects := s3mem.New()
 	err := errors.Join(objects.CreateBucket("idle"), fs.WalkDir(os.DirFS(folder), ".", func(key string, entry fs.DirEntry, err error) error {
@@ -124,7 +125,7 @@ func (b *bench) idle(ctx context.Context, folder string, pages int) error {
 		name, value, _ := strings.Cut(setting, "=")
 		err = errors.Join(err, os.Setenv(name, value))
 	}
-	roles, meters := []string{"router", "server", "packer"}, map[string]*meter{}
+	roles, meters := []string{"router", "server"}, map[string]*meter{}
 	c := &crew{bench: b, err: err}
 	for _, role := range roles {
 		meters[role] = &meter{Handler: gofakes3.New(objects).Server()}

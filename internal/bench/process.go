@@ -78,15 +78,8 @@ func (p *process) memory(name string) (kilobytes int64) {
 	return kilobytes << 10
 }
 
-// start runs a command and, if it is one that listens, gives it a free port and waits until it is ready.
+// start runs a command that listens, on a free port, and waits until it is ready.
 func (b *bench) start(ctx context.Context, args ...string) (*process, error) {
-	if args[0] == "packer" {
-		p, err := b.command(ctx, args...)
-		if err != nil {
-			return nil, err
-		}
-		return p, p.Start()
-	}
 	addr, err := freeAddress()
 	if err != nil {
 		return nil, err

@@ -212,10 +212,10 @@ func TestPartsAndScratchStayWithinTheirSize(t *testing.T) {
 	requireSame(t, bucket, "va.gov", pages)
 	for _, site := range []string{"va.gov", "host0.va.gov"} {
 		head := resolve(t, bucket, site)
-		assert.Greater(t, head.Info().Bytes, int64(3*limit))
+		assert.Greater(t, head.Info().Bytes, int64(4*limit))
 		for _, part := range head.Parts {
 			assert.LessOrEqual(t, part.Size, int64(limit))
 		}
 	}
-	assert.LessOrEqual(t, slices.Max(slices.Collect(maps.Values(peak))), int64(3*limit))
+	assert.LessOrEqual(t, slices.Max(slices.Collect(maps.Values(peak))), int64(4*limit))
 }

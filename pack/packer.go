@@ -31,7 +31,7 @@ type Options struct {
 	// Dir is where packs are built: by default inside a bucket that is a folder, or else in the temporary folder.
 	Dir string
 	// PartBytes bounds each file of a pack: 1 GiB by default, and at most 1.5 GiB.
-	// A build needs about three times that in Dir.
+	// A build needs about four times that in Dir.
 	PartBytes int64
 	// Hints carries news of changes to and from other loops. Without it, they poll.
 	Hints *hint.Bus

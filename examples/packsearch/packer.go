@@ -43,7 +43,7 @@ type waitFlags struct {
 type buildFlags struct {
 	Domain   []string      `placeholder:"NAME" help:"Take NAME for a domain, or with *.NAME each name under it, whatever the public suffix list says."`
 	PartSize byteSize      `default:"1GiB" help:"Split a larger pack into parts of at most this size."`
-	Scratch  string        `placeholder:"DIR" help:"Where packs are built. It needs three times the part size. The default is inside a bucket that is a folder, or else the temporary folder."`
+	Scratch  string        `placeholder:"DIR" help:"Where packs are built. It needs four times the part size. The default is inside a bucket that is a folder, or else the temporary folder."`
 	Grace    time.Duration `default:"10m" help:"Keep an old pack for this long after it was replaced."`
 }
 

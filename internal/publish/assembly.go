@@ -194,13 +194,14 @@ func (a *assembly) analyse(ctx context.Context, pages <-chan *index.Page) error 
 	}
 }
 
-// send starts the upload of a file, once that of the one before has succeeded. It waits for the last.
+// send starts the upload of a file, once that of the one before has succeeded.
+// It waits for the last, and for one that must be split, which takes scratch space of its own.
 func (a *assembly) send(ctx context.Context, f file, last bool) error {
 	if err := a.uploading.Wait(); err != nil {
 		return err
 	}
-	if last {
-		return a.upload(ctx, f, true)
+	if last || f.size > a.limit {
+		return a.upload(ctx, f, last)
 	}
 	a.uploading.Go(func() error { return a.upload(ctx, f, false) })
 	return nil

@@ -24,7 +24,7 @@ type Publisher struct {
 	Store *store.Store
 	// Dir is where the scratch folders go.
 	Dir string
-	// PartBytes bounds each file of a pack, unless one page is larger. Scratch stays within about three times it.
+	// PartBytes bounds each file of a pack, unless one page is larger. Scratch stays within about four times it.
 	PartBytes int64
 }
 

@@ -39,15 +39,11 @@ func (countsCommand) Run(ctx context.Context, b *bench) error {
 		{"No counts", ""}, {"Type, tags and year", "&count=type&count=tags&count=changed"}, {"All six kinds", all},
 		{"All six, filtered by type and date", all + "&filter=type:html&filter=changed:2020.."},
 	}
-	var loads []*load
-	for i, c := range cases {
-		l := &load{send: getter(server.URL + "/api/v1/search?site=" + b.host + c.params + "&q="), queries: share(queries, i+1, len(cases)+1)}
-		if err := b.warmUp(ctx, share(queries, 0, len(cases)+1), b.Duration/2, l.send); err != nil {
-			return err
-		}
-		loads = append(loads, l)
+	var paths []ask
+	for _, c := range cases {
+		paths = append(paths, getter(server.URL+"/api/v1/search?site="+b.host+c.params+"&q="))
 	}
-	rates, err := b.race(ctx, loads...)
+	rates, err := b.raceApart(ctx, queries, b.Duration/2, paths...)
 	fmt.Printf("| Counts on %d pages | Requests/s | Share |\n|---|--:|--:|\n", len(pages))
 	for i, r := range rates {
 		fmt.Printf("| %s | %.0f | %.0f%% |\n", cases[i].name, r.PerSecond, 100*r.times(rates[0]))

@@ -153,14 +153,7 @@ func (b *bench) facetsOverHTTP(ctx context.Context, bucket string, set *facet.Se
 			return err
 		}))
 	}
-	others, loads := share(numbers, 0, len(paths)+1), []*load{}
-	for i, path := range paths {
-		loads = append(loads, &load{send: path, queries: share(numbers, i+1, len(paths)+1)})
-	}
-	if err := b.warmUp(ctx, others, b.Duration/4, paths...); err != nil {
-		return err
-	}
-	rates, err := b.race(ctx, loads...)
+	rates, err := b.raceApart(ctx, numbers, b.Duration/4, paths...)
 	fmt.Println("\n| Over HTTP | Requests/s | p50 and p99 |\n|---|--:|--:|")
 	for i, r := range rates {
 		fmt.Printf("| %s | %.0f | %s |\n", names[i], r.PerSecond, r.latencies())

@@ -42,14 +42,7 @@ func (hopsCommand) Run(ctx context.Context, b *bench) (err error) {
 	api, html := "/api/v1/search?site="+b.host+"&q=", "/search?site="+b.host+"&q="
 	names := []string{"Server", "ReverseProxy, server", "Router, server", "Page, router, server", "Page with its own router, server", "bleve"}
 	paths := []ask{getter(server.URL + api), getter(proxy.URL + api), getter(router.URL + api), getter(page.URL + html), getter(routing.URL + html), baseline.Ask}
-	if err := b.warmUp(ctx, share(queries, 0, len(paths)+1), b.Duration/2, paths...); err != nil {
-		return err
-	}
-	var loads []*load
-	for i, path := range paths { // They end at one server, so each has queries of its own.
-		loads = append(loads, &load{send: path, queries: share(queries, i+1, len(paths)+1)})
-	}
-	rates, err := b.race(ctx, loads...)
+	rates, err := b.raceApart(ctx, queries, b.Duration/2, paths...)
 	if err != nil {
 		return err
 	}

@@ -69,6 +69,18 @@ func (b *bench) race(ctx context.Context, loads ...*load) ([]rate, error) {
 	return rates, nil
 }
 
+// raceApart warms up paths that end at one server, and races each on queries that no other sends.
+func (b *bench) raceApart(ctx context.Context, queries []string, warmUp time.Duration, paths ...ask) ([]rate, error) {
+	if err := b.warmUp(ctx, share(queries, 0, len(paths)+1), warmUp, paths...); err != nil {
+		return nil, err
+	}
+	loads := make([]*load, len(paths))
+	for i, path := range paths {
+		loads[i] = &load{send: path, queries: share(queries, i+1, len(paths)+1)}
+	}
+	return b.race(ctx, loads...)
+}
+
 // share returns one of some equal shares of the queries.
 func share(queries []string, i, shares int) []string {
 	return queries[i*len(queries)/shares : (i+1)*len(queries)/shares]

@@ -12,10 +12,13 @@ func (j *job) top(plan *Plan, clauses []bound, matches index.PageSet, count int)
 	boosts, keep := j.bind(plan.Boosts), min(plan.Keep, count)
 	switch {
 	case plan.ByDate:
-		j.contend(plan, clauses, boosts, j.newest(matches, keep), keep)
+		newest := j.newest(matches, keep)
+		j.podium.reset(keep)
+		j.contend(plan, clauses, boosts, newest)
 	case count <= 8*keep || len(clauses) == 0:
 		j.pages = matches.AppendTo(j.pages[:0])
-		j.contend(plan, clauses, boosts, j.pages, keep)
+		j.podium.reset(keep)
+		j.contend(plan, clauses, boosts, j.pages)
 	default:
 		// The most promising blocks set a floor, which few of the others can reach.
 		blocks := j.blocksOf(clauses, boosts, matches, count)
@@ -24,8 +27,9 @@ func (j *job) top(plan *Plan, clauses []bound, matches index.PageSet, count int)
 			j.podium.offer(contender{key: keyOf(b.bound, 0)})
 		}
 		promising := j.podium.worst().score()
-		j.contend(plan, clauses, boosts, j.pagesIn(blocks, promising, math.MaxFloat32), keep)
-		j.contend(plan, clauses, boosts, j.pagesIn(blocks, j.podium.worst().score(), promising), 0)
+		j.podium.reset(keep)
+		j.contend(plan, clauses, boosts, j.pagesIn(blocks, promising, math.MaxFloat32))
+		j.contend(plan, clauses, boosts, j.pagesIn(blocks, j.podium.worst().score(), promising))
 	}
 	j.podium.sort()
 	best := make([]Candidate, keep)
@@ -37,11 +41,8 @@ func (j *job) top(plan *Plan, clauses []bound, matches index.PageSet, count int)
 	return best
 }
 
-// contend scores pages and offers them to the podium, which is a new one if it is given places.
-func (j *job) contend(plan *Plan, clauses, boosts []bound, pages []uint32, places int) {
-	if places > 0 {
-		j.podium.reset(places)
-	}
+// contend scores pages and offers them to the podium.
+func (j *job) contend(plan *Plan, clauses, boosts []bound, pages []uint32) {
 	for pages := range j.batches(pages) {
 		for i, score := range j.sumsOf(clauses, boosts) {
 			c := contender{page: pages[i]}
